@@ -1,0 +1,9 @@
+//! rld: an ELF linker for Linux that traces itself. `docs/architecture.md` is the code map.
+
+pub mod analysis;
+pub mod args;
+pub mod diagnostic;
+pub mod parallel;
+pub mod script;
+pub mod sys;
+pub mod trace;

@@ -1,0 +1,1 @@
+//! What rld asks of the operating system.
