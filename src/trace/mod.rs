@@ -1,1 +1,5 @@
 //! The trace module.
+
+mod options;
+
+pub use options::Options;
