@@ -26,7 +26,9 @@ pub enum Command {
     /// The BFD name for little-endian output, such as `elf64-x86-64` or `binary`.
     OutputFormat(Name, Location),
     /// `TARGET(...)`: whether the files that follow are raw data.
-    Target { binary: bool },
+    Target {
+        binary: bool,
+    },
     Entry(Name),
     Extern(Vec<Name>),
     /// `FORCE_COMMON_ALLOCATION`, as `-d`.
@@ -39,7 +41,11 @@ pub enum Command {
     /// Descriptions that replace those of the same name, or else are placed as orphans.
     OverwriteSections(Vec<OutputSection>),
     Memory(Vec<Region>),
-    RegionAlias { alias: Name, region: Name, location: Location },
+    RegionAlias {
+        alias: Name,
+        region: Name,
+        location: Location,
+    },
     Phdrs(Vec<Phdr>),
     Version(Vec<VersionNode>),
     NoCrossRefs(NoCrossRefs),
@@ -159,7 +165,10 @@ pub enum OutputCommand {
     Assert(Assert),
     Inputs(InputSections),
     /// `BYTE`, `SHORT`, `LONG`, `QUAD` or `SQUAD`; `size` is in bytes.
-    Data { size: u8, value: Expr },
+    Data {
+        size: u8,
+        value: Expr,
+    },
     /// `ASCIZ "text"`, with its terminator.
     Bytes(Vec<u8>),
     /// `FILL(...)`

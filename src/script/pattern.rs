@@ -70,7 +70,8 @@ impl Pattern {
     /// What every match starts with, contains (the longest such run) and ends with.
     pub(super) fn fixed_parts(&self) -> [&[u8]; 3] {
         let Some(glob) = &self.glob else { return [&self.text, b"", b""] };
-        let runs = glob.middle.iter().filter_map(|atom| if let Atom::Bytes(run) = atom { Some(&run[..]) } else { None });
+        let runs =
+            glob.middle.iter().filter_map(|atom| if let Atom::Bytes(run) = atom { Some(&run[..]) } else { None });
         [&glob.prefix, runs.max_by_key(|run| run.len()).unwrap_or_default(), &glob.suffix]
     }
 }
