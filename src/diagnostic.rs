@@ -20,6 +20,7 @@ struct Messages(Vec<String>);
 impl Error {
     #[cold]
     pub fn new(message: impl Display) -> Self {
+        crate::trace::note_error();
         Self(Box::new(Messages(vec![message.to_string()])))
     }
 
@@ -148,6 +149,7 @@ const ERROR: Severity = ("error", 31);
 const WARNING: Severity = ("warning", 35);
 
 fn print((label, color): Severity, message: &str) {
+    crate::sys::status_line::clear();
     let mut stderr = std::io::stderr().lock();
     let colored =
         style().color.unwrap_or_else(|| stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty()));

@@ -1,1 +1,153 @@
-//! The parallel module.
+//! Parallel loops. Each takes a name for its tasks, so no work goes untraced.
+//!
+//! Threads claim tasks in index order from one counter, and the caller works too. Results come back in index order,
+//! so the number of threads never shows in them. A loop inside a task runs on that task's thread.
+
+mod pool;
+mod queue;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+pub use pool::{release_tokens, start, threads, threads_used};
+pub use queue::{Queue, drain};
+
+use crate::sys::lock;
+use crate::trace::{self, Detail, Scope};
+
+/// Runs `body` on each index below `count`.
+pub fn for_each(
+    task: &'static str,
+    count: usize,
+    detail: impl Fn(usize) -> Detail + Sync,
+    body: impl Fn(usize) + Sync,
+) {
+    run(task, count, &detail, &|tasks| {
+        while let Some((index, _scope)) = tasks.claim() {
+            body(index);
+        }
+    });
+}
+
+/// The results of `body` for each index below `count`.
+pub fn map<T: Send>(
+    task: &'static str,
+    count: usize,
+    detail: impl Fn(usize) -> Detail + Sync,
+    body: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    map_with(task, count, detail, || (), |(), index| body(index))
+}
+
+/// As [`map`], with a scratch value that each thread makes once and reuses.
+pub fn map_with<S, T: Send>(
+    task: &'static str,
+    count: usize,
+    detail: impl Fn(usize) -> Detail + Sync,
+    scratch: impl Fn() -> S + Sync,
+    body: impl Fn(&mut S, usize) -> T + Sync,
+) -> Vec<T> {
+    let mut results = Vec::<T>::with_capacity(count);
+    // Written in place, so that no serial step initialises or copies them.
+    let slots = Slots(results.as_mut_ptr());
+    run(task, count, &detail, &|tasks| {
+        let mut own_scratch = None;
+        while let Some((index, _scope)) = tasks.claim() {
+            let result = body(own_scratch.get_or_insert_with(&scratch), index);
+            // SAFETY: `claim` gives out each index below `count` once, and the vector has room for `count`.
+            unsafe { slots.at(index).write(result) };
+        }
+    });
+    // SAFETY: `run` returns only when every task has finished, so every slot has been written.
+    unsafe { results.set_len(count) };
+    results
+}
+
+/// As [`map`], giving each task one of `items` to own: disjoint `&mut` slices, for example.
+pub fn map_items<I: Send, T: Send>(
+    task: &'static str,
+    items: Vec<I>,
+    detail: impl Fn(usize) -> Detail + Sync,
+    body: impl Fn(usize, I) -> T + Sync,
+) -> Vec<T> {
+    let items: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
+    map(task, items.len(), detail, |index| body(index, lock(&items[index]).take().expect("a task runs once")))
+}
+
+struct Slots<T>(*mut T);
+
+// SAFETY: threads only move values into distinct slots.
+unsafe impl<T: Send> Sync for Slots<T> {}
+
+impl<T> Slots<T> {
+    fn at(&self, index: usize) -> *mut T {
+        self.0.wrapping_add(index)
+    }
+}
+
+/// The tasks of one loop.
+struct Tasks<'a> {
+    name: &'static str,
+    count: usize,
+    detail: &'a (dyn Fn(usize) -> Detail + Sync),
+    next: OwnCacheLine<AtomicUsize>,
+}
+
+/// Keeps a value that threads write away from those that they only read.
+#[repr(align(128))]
+struct OwnCacheLine<T>(T);
+
+impl Tasks<'_> {
+    fn claim(&self) -> Option<(usize, Scope)> {
+        let index = self.next.0.fetch_add(1, Relaxed);
+        (index < self.count).then(|| (index, open_task(self.name, || (self.detail)(index))))
+    }
+}
+
+fn open_task(name: &'static str, detail: impl FnOnce() -> Detail) -> Scope {
+    trace::task(name, if trace::enabled() { detail() } else { Detail::None })
+}
+
+/// Has the available threads call `work`, which must claim tasks until none is left.
+fn run(name: &'static str, count: usize, detail: &(dyn Fn(usize) -> Detail + Sync), work: &(dyn Fn(&Tasks) + Sync)) {
+    let tasks = Tasks { name, count, detail, next: OwnCacheLine(AtomicUsize::new(0)) };
+    pool::share_out(count, &|| work(&tasks));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_index_order_over_many_short_loops() {
+        start(Some(4), false);
+        for count in (0..2000).map(|round| round % 40) {
+            let squares = map("square", count, |_| Detail::None, |index| (index * index).to_string());
+            assert!(squares.iter().enumerate().all(|(index, text)| *text == (index * index).to_string()));
+            assert_eq!(squares.len(), count);
+        }
+    }
+
+    #[test]
+    fn items_are_handed_over_and_loops_may_nest() {
+        start(Some(4), false);
+        let mut cells = [0; 64];
+        let fill = |row: usize, cells: &mut [usize]| {
+            cells.copy_from_slice(&map("inner", 8, |_| Detail::None, |column| row * 8 + column));
+        };
+        map_items("outer", cells.chunks_mut(8).collect(), |_| Detail::None, fill);
+        assert!(cells.into_iter().eq(0..64));
+    }
+
+    #[test]
+    fn drain_finishes_the_work_that_tasks_add() {
+        start(Some(4), false);
+        let leaves = AtomicUsize::new(0);
+        let split = |depth: u32, queue: &Queue<u32>| match depth {
+            0 => drop(leaves.fetch_add(1, Relaxed)),
+            _ => (0..2).for_each(|_| queue.push(depth - 1)),
+        };
+        drain("split", vec![12], |_| Detail::None, split);
+        assert_eq!(leaves.into_inner(), 1 << 12);
+    }
+}

@@ -1,1 +1,11 @@
 //! What rld asks of the operating system.
+
+pub mod jobserver;
+pub mod signals;
+pub mod status_line;
+pub mod usage;
+
+/// Locks `mutex`. Poisoning is ignored: a panic ends the link anyway.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,146 @@
+//! What a scope worked on, and what each input file has cost so far.
+//!
+//! A detail stays an ID while the link runs. It becomes a string only if its slice is written.
+
+use std::cell::RefCell;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+
+use super::enabled;
+use super::table::Table;
+
+/// The part of a slice's label that varies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Detail {
+    #[default]
+    None,
+    /// An input named by [`name_input`]. The scope's time is charged to it.
+    Input(u32),
+    Text(TextId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextId(u32);
+
+impl Detail {
+    /// Empty for no detail, and for an input that has not been named.
+    pub fn resolve(self) -> String {
+        match self {
+            Self::None => None,
+            Self::Input(id) => INPUTS.at(id as usize).name.get().map(InputName::path),
+            Self::Text(TextId(id)) => TEXTS.at(id as usize).get().cloned(),
+        }
+        .unwrap_or_default()
+    }
+}
+
+static TEXTS: Table<OnceLock<String>> = Table::new();
+static TEXT_COUNT: AtomicU32 = AtomicU32::new(0);
+
+/// A free-form detail, such as an output section's name. `make` runs only when tracing is on.
+pub fn text(make: impl FnOnce() -> String) -> Detail {
+    if enabled() { keep_text(make()) } else { Detail::None }
+}
+
+fn keep_text(text: String) -> Detail {
+    let id = TEXT_COUNT.fetch_add(1, Relaxed);
+    TEXTS.at(id as usize).get_or_init(|| text);
+    Detail::Text(TextId(id))
+}
+
+static INPUTS: Table<Input> = Table::new();
+
+#[derive(Default)]
+struct Input {
+    name: OnceLock<InputName>,
+    time_ns: AtomicU64,
+    /// Read, kept and debug. Unset for an archive member that was not extracted.
+    bytes: OnceLock<[u64; 3]>,
+}
+
+struct InputName {
+    archive: Option<Arc<[u8]>>,
+    name: Box<[u8]>,
+}
+
+impl InputName {
+    fn path(&self) -> String {
+        lossy(match &self.archive {
+            Some(archive) => [archive, &b"("[..], &self.name, b")"].concat(),
+            None => self.name.to_vec(),
+        })
+    }
+}
+
+fn lossy(bytes: Vec<u8>) -> String {
+    bstr::ByteVec::into_string_lossy(bytes)
+}
+
+/// Gives input `id` its name: `name`, or `archive(name)`. IDs should be dense.
+pub fn name_input(id: u32, archive: Option<&Path>, name: &[u8]) {
+    thread_local! {
+        /// Members come in runs, which share one copy of their archive's path.
+        static LAST_ARCHIVE: RefCell<Arc<[u8]>> = RefCell::default();
+    }
+    let archive = archive.map(|path| {
+        let path = path.as_os_str().as_bytes();
+        LAST_ARCHIVE.with_borrow_mut(|last| {
+            if **last != *path {
+                *last = path.into();
+            }
+            last.clone()
+        })
+    });
+    INPUTS.at(id as usize).name.get_or_init(|| InputName { archive, name: name.into() });
+}
+
+/// Says that input `id` took part in the link: its size, what reached the output, and its debug information.
+pub fn input_bytes(id: u32, read: u64, kept: u64, debug: u64) {
+    if enabled() {
+        INPUTS.at(id as usize).bytes.get_or_init(|| [read, kept, debug]);
+    }
+}
+
+pub(super) fn charge(id: u32, time_ns: u64) {
+    INPUTS.at(id as usize).time_ns.fetch_add(time_ns, Relaxed);
+}
+
+/// What one file cost, over all phases.
+#[derive(Debug, Default)]
+pub struct InputCost {
+    pub path: String,
+    pub time_ns: u64,
+    pub bytes_read: u64,
+    pub bytes_kept: u64,
+    pub debug_bytes: u64,
+}
+
+/// A row for each input, in ID order. An archive's unused members share one row, under the archive's own path.
+pub fn input_costs() -> Vec<InputCost> {
+    let mut rows: Vec<InputCost> = Vec::new();
+    let mut row_of_file: HashMap<&[u8], usize> = HashMap::new();
+    for input in INPUTS.iter() {
+        let Some(name) = input.name.get() else { continue };
+        let file = match (&name.archive, input.bytes.get()) {
+            (Some(_), Some(_)) => None,
+            (Some(archive), None) => Some(&**archive),
+            (None, _) => Some(&*name.name),
+        };
+        let index = file.map_or(rows.len(), |file| *row_of_file.entry(file).or_insert(rows.len()));
+        if index == rows.len() {
+            let path = file.map_or_else(|| name.path(), |file| lossy(file.to_vec()));
+            rows.push(InputCost { path, ..InputCost::default() });
+        }
+        let [read, kept, debug] = input.bytes.get().copied().unwrap_or_default();
+        let row = &mut rows[index];
+        row.time_ns += input.time_ns.load(Relaxed);
+        row.bytes_read += read;
+        row.bytes_kept += kept;
+        row.debug_bytes += debug;
+    }
+    rows
+}
