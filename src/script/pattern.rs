@@ -191,3 +191,50 @@ impl Debug for Pattern {
         Debug::fmt(self.text.as_bstr(), f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn classes_and_escapes() {
+        for (pattern, matching, other) in [
+            (".text.*", ".text.", ".text"),
+            ("[a-c]x[!0-9]", "bxy", "bx1"),
+            ("[]-]", "]", "a"),
+            ("a\\*", "a*", "ab"),
+            ("a[", "a[", "a"),
+            ("operator[]*", "operator[](int)", "operator"),
+        ] {
+            let pattern = Pattern::new(pattern.as_bytes());
+            assert!(pattern.matches(matching.as_bytes()) && !pattern.matches(other.as_bytes()), "{pattern}");
+        }
+        assert!(!Pattern::new(("*a".repeat(100) + "*b*").as_bytes()).matches(&[b'a'; 10_000]));
+    }
+
+    fn by_backtracking(pattern: &[u8], name: &[u8]) -> bool {
+        match (pattern, name) {
+            ([b'*', rest @ ..], _) => (0..=name.len()).any(|skip| by_backtracking(rest, &name[skip..])),
+            ([wanted, rest @ ..], [byte, tail @ ..]) => [b'?', *byte].contains(wanted) && by_backtracking(rest, tail),
+            _ => pattern.is_empty() && name.is_empty(),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn sets_agree_with_backtracking(texts in prop::collection::vec("[ab*?]{0,6}", 0..30), name in "[ab]{0,7}") {
+            let name = name.as_bytes();
+            let set = PatternSet::new(texts.iter().map(|text| Pattern::new(text.as_bytes())));
+            let expected: Vec<usize> = (0..texts.len()).filter(|&i| by_backtracking(texts[i].as_bytes(), name)).collect();
+            prop_assert_eq!(set.first(name), expected.first().copied());
+            prop_assert_eq!(set.last(name), expected.last().copied());
+            prop_assert_eq!(set.first_where(name, |i| i % 2 == 1), expected.iter().copied().find(|i| i % 2 == 1));
+            prop_assert_eq!(set.all(name), expected);
+        }
+    }
+}
