@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod args;
 pub mod diagnostic;
+pub mod ld_dir;
 pub mod parallel;
 pub mod script;
 pub mod sys;

@@ -1,6 +1,6 @@
 //! What the command line asks for. Plain data: files that options name are read by the pass that needs them.
 //!
-//! `Default` is an empty command line. An `Option` is `None` where the default depends on the target or the inputs.
+//! An `Option` is `None` where the default depends on the target or the inputs.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,6 +20,8 @@ pub struct Config {
     pub response_files: Vec<PathBuf>,
     /// `-v` or `-V`: print [`BANNER`](super::BANNER) before linking.
     pub print_banner: bool,
+    /// Warnings about the command line, to be printed once [`Config::diagnostics`] is in force.
+    pub warnings: Vec<String>,
 
     // Finding inputs.
     pub inputs: Vec<InputArg>,
@@ -123,6 +125,8 @@ pub struct Config {
     pub no_relax: bool,
     pub eh_frame_hdr: bool,
     pub build_id: BuildId,
+    /// Whether an option chose the build ID. A script that lays out memory does not expect one otherwise.
+    pub build_id_is_explicit: bool,
     /// The text of `.note.package`, percent-decoded.
     pub package_metadata: Option<Vec<u8>>,
     pub gdb_index: bool,
