@@ -6,5 +6,6 @@ pub mod diagnostic;
 pub mod ld_dir;
 pub mod parallel;
 pub mod script;
+pub mod session;
 pub mod sys;
 pub mod trace;

@@ -36,6 +36,7 @@ static UNSTARTED: Mutex<Vec<ThreadBuilder>> = Mutex::new(Vec::new());
 static STARTED: AtomicUsize = AtomicUsize::new(0);
 /// How many workers may work.
 static ALLOWED: AtomicUsize = AtomicUsize::new(0);
+static MOST_ALLOWED: AtomicUsize = AtomicUsize::new(0);
 /// The phase in which the jobserver was last asked.
 static ASKED_IN_PHASE: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// How many calls of `help` are running or on their way.
@@ -73,7 +74,7 @@ pub fn threads() -> usize {
 
 /// How many threads the link has had, which a jobserver may keep below [`threads`].
 pub fn threads_used() -> usize {
-    1 + STARTED.load(SeqCst).max(ALLOWED.load(SeqCst))
+    1 + MOST_ALLOWED.load(SeqCst)
 }
 
 /// Gives the jobserver's tokens back. The first loop of a later phase asks for them again.
@@ -99,7 +100,9 @@ impl Team {
     fn allowed_workers(&self) -> usize {
         let (wanted, phase) = (self.threads - 1, trace::phases_entered());
         if ALLOWED.load(SeqCst) < wanted && ASKED_IN_PHASE.swap(phase, Relaxed) != phase {
-            ALLOWED.store(if self.needs_tokens { jobserver::acquire(wanted) } else { wanted }, SeqCst);
+            let allowed = if self.needs_tokens { jobserver::acquire(wanted) } else { wanted };
+            ALLOWED.store(allowed, SeqCst);
+            MOST_ALLOWED.fetch_max(allowed, SeqCst);
             start_workers();
         }
         ALLOWED.load(SeqCst)

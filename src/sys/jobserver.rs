@@ -27,7 +27,7 @@ pub fn acquire(wanted: usize) -> usize {
     signals::clean_up_when_killed();
     signals::deferred(|| {
         let mut tokens = lock(&TOKENS);
-        while tokens.len() < wanted {
+        while tokens.len() < wanted && !signals::is_dying() {
             match client.try_acquire() {
                 Ok(Some(token)) => tokens.push(token),
                 Ok(None) => break,

@@ -2,6 +2,7 @@
 
 pub mod jobserver;
 pub mod signals;
+pub mod sink;
 pub mod status_line;
 pub mod usage;
 

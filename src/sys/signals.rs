@@ -24,6 +24,7 @@ const CRASHES: [c_int; 3] = [libc::SIGABRT, libc::SIGQUIT, libc::SIGXFSZ];
 
 /// Changed only under [`deferred`], so that a handler never waits for the thread that it interrupted.
 static TEMPORARIES: Mutex<Vec<Option<CString>>> = Mutex::new(Vec::new());
+static DYING: AtomicBool = AtomicBool::new(false);
 static DIVERSION: OnceLock<PipeWriter> = OnceLock::new();
 
 /// While this lives, its path is removed if the link is cut short. Dropping it leaves the file alone.
@@ -51,6 +52,7 @@ impl Drop for Guard {
 
 /// Does all the tidying. Safe in a signal handler.
 pub fn clean_up() {
+    DYING.store(true, SeqCst);
     if let Some(paths) = lock_in_handler(&TEMPORARIES) {
         // Latest first, so that a folder goes after the files in it. Nothing can be done about a failure.
         for path in paths.iter().rev().flatten() {
@@ -59,6 +61,11 @@ pub fn clean_up() {
     }
     jobserver::release();
     status_line::stop();
+}
+
+/// Whether the tidying has begun. Other threads may still be running, and must take nothing new.
+pub(super) fn is_dying() -> bool {
+    DYING.load(SeqCst)
 }
 
 /// Installs the handlers, for those signals that the caller has not chosen to ignore.

@@ -4,7 +4,8 @@
 //! a link that is cut short shows which scopes were still open.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
 
 use super::table::Table;
@@ -51,11 +52,11 @@ impl PhaseFacts {
 
 impl Record {
     pub fn end_ns(&self) -> Option<u64> {
-        Some(self.end_ns.load(Relaxed)).filter(|&end| end != 0)
+        Some(self.end_ns.load(Acquire)).filter(|&end| end != 0)
     }
 
     pub(super) fn close(&self, end_ns: u64) {
-        self.end_ns.store(end_ns, Relaxed);
+        self.end_ns.store(end_ns, Release);
     }
 }
 

@@ -98,7 +98,8 @@ pub fn sample_memory() {
     const LEAST_GAP_NS: u64 = 250_000;
     let mut samples = lock(&MEMORY);
     let (time_ns, last) = (now_ns(), samples.last().copied());
-    if last.is_none_or(|last| time_ns - last.time_ns >= LEAST_GAP_NS)
+    if enabled()
+        && last.is_none_or(|last| time_ns - last.time_ns >= LEAST_GAP_NS)
         && let Some(resident_bytes) = usage::resident_bytes()
         && last.is_none_or(|last| last.resident_bytes != resident_bytes)
     {
