@@ -180,12 +180,5 @@ pub fn demangle(name: &[u8]) -> Option<String> {
     if is_rust && let Ok(rust) = rustc_demangle::try_demangle(text) {
         return Some(format!("{rust:#}"));
     }
-    demangle_cxx(name)
-}
-
-pub fn demangle_cxx(name: &[u8]) -> Option<String> {
-    if !name.starts_with(b"_Z") {
-        return None;
-    }
-    cpp_demangle::Symbol::new(name).ok()?.demangle().ok()
+    crate::cxx_names::demangle(name)
 }

@@ -10,7 +10,8 @@ use hashbrown::HashSet;
 
 use super::ast::{Location, SymbolPattern, VersionNode};
 use super::pattern::{Pattern, PatternSet};
-use crate::diagnostic::{Result, demangle_cxx};
+use crate::cxx_names::{demangle, without_spare_spaces};
+use crate::diagnostic::Result;
 
 /// The index of a symbol that is not exported.
 pub const LOCAL: u16 = 0;
@@ -24,8 +25,10 @@ const MAX_VERSIONS: usize = 0x7fff - FIRST_NAMED as usize;
 #[derive(Debug, Default)]
 pub struct VersionMatcher {
     plain: Rules,
+    /// Matched against demangled names without their spare spaces.
+    cxx_names: Rules,
     /// Matched against demangled names.
-    cxx: Rules,
+    cxx_wildcards: Rules,
 }
 
 /// Patterns, strongest first.
@@ -54,7 +57,7 @@ impl VersionMatcher {
     /// `nodes` are those of all version scripts and `VERSION` commands, in order.
     pub fn new(nodes: &[VersionNode]) -> Result<Self> {
         check_names(nodes)?;
-        let (mut plain, mut cxx) = (Vec::new(), Vec::new());
+        let (mut plain, mut cxx_names, mut cxx_wildcards) = (Vec::new(), Vec::new(), Vec::new());
         for (index, node) in nodes.iter().enumerate() {
             let version = if node.name.is_empty() { GLOBAL } else { FIRST_NAMED + index as u16 };
             for (side, patterns, version) in [(0, &node.globals, version), (1, &node.locals, LOCAL)] {
@@ -66,12 +69,17 @@ impl VersionMatcher {
                         }
                         None => (Strength::Wildcard, 2 * (nodes.len() - index) + side),
                     };
-                    let rules = if *is_cxx && rank.0 != Strength::Everything { &mut cxx } else { &mut plain };
-                    rules.push((pattern.clone(), Outcome { rank, version, was_used: AtomicBool::new(false) }));
+                    let outcome = Outcome { rank, version, was_used: AtomicBool::new(false) };
+                    match pattern.as_exact() {
+                        Some(name) if *is_cxx => cxx_names.push((Pattern::exact(&without_spare_spaces(name)), outcome)),
+                        _ if *is_cxx && rank.0 == Strength::Wildcard => cxx_wildcards.push((pattern.clone(), outcome)),
+                        _ => plain.push((pattern.clone(), outcome)),
+                    }
                 }
             }
         }
-        Ok(Self { plain: Rules::new(plain), cxx: Rules::new(cxx) })
+        let [plain, cxx_names, cxx_wildcards] = [plain, cxx_names, cxx_wildcards].map(Rules::new);
+        Ok(Self { plain, cxx_names, cxx_wildcards })
     }
 
     /// A matcher that finds [`GLOBAL`] for the names in a dynamic list.
@@ -81,23 +89,27 @@ impl VersionMatcher {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.plain.outcomes.is_empty() && self.cxx.outcomes.is_empty()
+        [&self.plain, &self.cxx_names, &self.cxx_wildcards].iter().all(|rules| rules.outcomes.is_empty())
     }
 
     /// The version index of the defined symbol `name`, if any pattern matches it.
     pub fn find(&self, name: &[u8]) -> Option<u16> {
         let plain = self.plain.find(name);
-        let may_matter = |best: &Outcome| best.rank.0 == Strength::Exact || plain.is_none_or(|p| best.rank < p.rank);
-        if !self.cxx.outcomes.first().is_some_and(may_matter) {
+        let may_win = |best: &Outcome| plain.is_none_or(|plain| best.rank < plain.rank);
+        let has_cxx_names = !self.cxx_names.outcomes.is_empty();
+        if !has_cxx_names && !self.cxx_wildcards.outcomes.first().is_some_and(may_win) {
             return plain.map(|outcome| outcome.version);
         }
-        let cxx = self.cxx.find(demangle_cxx(name).as_ref().map_or(name, String::as_bytes));
-        plain.into_iter().chain(cxx).min_by_key(|outcome| outcome.rank).map(|outcome| outcome.version)
+        let demangled = demangle(name);
+        let name = demangled.as_ref().map_or(name, String::as_bytes);
+        let exact = has_cxx_names.then(|| self.cxx_names.find(&without_spare_spaces(name))).flatten();
+        let outcomes = [plain, exact, self.cxx_wildcards.find(name)];
+        outcomes.into_iter().flatten().min_by_key(|outcome| outcome.rank).map(|outcome| outcome.version)
     }
 
     /// The exact global names, with their versions, that [`Self::find`] was never asked about.
     pub fn unused_names(&self) -> impl Iterator<Item = (&[u8], u16)> {
-        [&self.plain, &self.cxx].into_iter().flat_map(|rules| {
+        [&self.plain, &self.cxx_names].into_iter().flat_map(|rules| {
             let was_used = |index: usize| rules.outcomes[index].was_used.load(Relaxed);
             rules.patterns.patterns().iter().zip(&rules.outcomes).filter_map(move |(pattern, outcome)| {
                 let is_open = outcome.version != LOCAL && !outcome.was_used.load(Relaxed);
@@ -167,7 +179,7 @@ mod tests {
 
     #[test]
     fn cxx_patterns_see_demangled_names() {
-        let script = r#"{ extern "C++" { "n::f(char const*)"; local::*; plain }; local: extern "C++" { n::*; }; };"#;
+        let script = r#"{ extern "C++" { "n::f(char const *)"; local::*; plain }; local: extern "C++" { n::*; }; };"#;
         let names = ["_ZN1n1fEPKc", "_ZN1n1fEi", "_ZN5local1gEv", "plain", "_Z1hv"];
         assert_eq!(versions(script, names), [Some(GLOBAL), Some(LOCAL), Some(GLOBAL), Some(GLOBAL), None]);
     }

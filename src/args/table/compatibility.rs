@@ -30,7 +30,8 @@ pub(super) const OPTIONS: &[Opt] = &[
         --thread-count-initial --thread-count-middle --thread-count-final=VALUE"),
     ignored("--flto --stats[=VALUE]"),
     refused("--EB --be8 --cmse-implib --fix-cortex-a8 --target1-abs --target1-rel --toc-optimize --no-toc-optimize \
-        --pcrel-optimize --no-pcrel-optimize --embedded-relocs", "rld links for little-endian x86-64 and AArch64 only"),
+        --pcrel-optimize --no-pcrel-optimize --embedded-relocs --target2 --power10-stubs --no-power10-stubs[=VALUE]",
+        "rld links for little-endian x86-64 and AArch64 only"),
     refused("--android-memtag-heap --android-memtag-stack --android-memtag-mode --use-android-relr-tags[=VALUE]",
         "rld does not link for Android"),
     refused("--call-graph-ordering-file --print-symbol-order --irpgo-profile --bp-startup-sort --bp-compression-sort \

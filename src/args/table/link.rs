@@ -2,7 +2,7 @@
 
 use crate::args::builder::Builder;
 use crate::args::config::*;
-use crate::args::option::{Opt, flag, toggle, with};
+use crate::args::option::{Opt, flag, toggle, value, with};
 use crate::args::values::Value;
 use crate::diagnostic::Result;
 use crate::script::ast::SortKey;
@@ -60,7 +60,8 @@ pub(super) const OUTPUT: &[Opt] = &[
     flag("-s --strip-all", "Leave out the symbol table and debug information", |b| b.config.strip = Strip::All),
     flag("-S --strip-debug", "Leave out debug information", |b| b.config.strip = Strip::Debug),
     flag("-x --discard-all", "Leave out all local symbols", |b| b.config.discard = Discard::All),
-    flag("-X --discard-locals", "Leave out local symbols that start with .L", |b| b.config.discard = Discard::Temporary),
+    flag("-X --discard-locals", "Leave out local symbols that start with .L",
+        |b| b.config.discard = Discard::Temporary),
     flag("--discard-none", "Keep all local symbols", |b| b.config.discard = Discard::None),
     with!("--retain-symbols-file=FILE", "Keep only the symbols listed in FILE",
         |b, v| b.config.retain_symbols_file = Some(v.path())),
@@ -70,7 +71,7 @@ pub(super) const OUTPUT: &[Opt] = &[
     with!("--package-metadata[=JSON]", "Put JSON, with %XX decoded, in .note.package",
         |b, v| b.config.package_metadata = Some(v.percent_decoded()?).filter(|text| !text.is_empty())),
     // The lexer hands the value to the table of keywords.
-    with!("-z=KEYWORD", "Apply one of the keywords listed below", |_, _| ()),
+    value("-z=KEYWORD", "Apply one of the keywords listed below", |_, _| Ok(())),
 ];
 
 #[rustfmt::skip]
@@ -217,7 +218,8 @@ pub(super) const LAYOUT: &[Opt] = &[
     toggle("--check-sections | --no-check-sections", "Fail if sections overlap (default)",
         |b, on| b.config.no_check_sections = !on),
     with!("--orphan-handling=place|warn|error|discard", "Choose what happens to sections that no script names",
-        |b, v| b.config.orphan_handling = v.choose(&[Orphans::Place, Orphans::Warn, Orphans::Error, Orphans::Discard])?),
+        |b, v| b.config.orphan_handling =
+            v.choose(&[Orphans::Place, Orphans::Warn, Orphans::Error, Orphans::Discard])?),
     with!("--unique[=GLOB]", "Give each orphan section, or each that matches, its own output section",
         |b, v| b.config.unique_sections.push(v.or("*").pattern())),
     flag("--enable-non-contiguous-regions", "Let sections spill into a later match when a region is full",
