@@ -1,7 +1,10 @@
 //! Demangles C++ names into the spelling of GNU's tools, which people search for and write in version scripts.
 
+use bstr::ByteSlice;
+
 /// Where `cpp_demangle` spells differently, whatever surrounds it.
-const RESPELLINGS: [(&str, &str); 4] = [
+const RESPELLINGS: [(&str, &str); 5] = [
+    ("std::nullptr_t", "decltype(nullptr)"),
     // An empty parameter pack.
     (", , ", ", "),
     (", >", ">"),
@@ -9,11 +12,13 @@ const RESPELLINGS: [(&str, &str); 4] = [
     ("<, ", "<"),
 ];
 
-/// GNU abbreviates these, except as the class of a constructor or destructor.
-const STREAMS: [(&str, &str); 3] = [
-    ("std::basic_istream<char, std::char_traits<char> >", "istream"),
-    ("std::basic_ostream<char, std::char_traits<char> >", "ostream"),
-    ("std::basic_iostream<char, std::char_traits<char> >", "iostream"),
+/// Classes with a code of their own: the code, the short name and the template's arguments. GNU uses the short name,
+/// except for a constructor or destructor.
+const ABBREVIATIONS: [(&str, &str, &str); 4] = [
+    ("Ss", "string", "<char, std::char_traits<char>, std::allocator<char> >"),
+    ("Si", "istream", "<char, std::char_traits<char> >"),
+    ("So", "ostream", "<char, std::char_traits<char> >"),
+    ("Sd", "iostream", "<char, std::char_traits<char> >"),
 ];
 
 const LITERAL_SUFFIXES: [(&str, &str); 5] = [
@@ -29,23 +34,22 @@ pub fn demangle(name: &[u8]) -> Option<String> {
         return None;
     }
     let mut text = cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?;
-    if text.contains(['<', ',']) {
-        text = RESPELLINGS.into_iter().fold(text, |text, (theirs, gnu)| replace(text, theirs, gnu));
-        text = LITERAL_SUFFIXES.into_iter().fold(text, suffix_literals);
-    }
-    Some(if text.contains("stream") { STREAMS.into_iter().fold(text, respell_stream) } else { text })
+    text = RESPELLINGS.into_iter().fold(text, |text, (theirs, gnu)| replace(text, theirs, gnu));
+    text = LITERAL_SUFFIXES.into_iter().fold(text, suffix_literals);
+    Some(ABBREVIATIONS.into_iter().filter(|(code, ..)| name.contains_str(code)).fold(text, abbreviate))
 }
 
 fn replace(text: String, from: &str, to: &str) -> String {
     if text.contains(from) { text.replace(from, to) } else { text }
 }
 
-fn respell_stream(text: String, (long, short): (&str, &str)) -> String {
-    let text = replace(text, long, &format!("std::{short}"));
+fn abbreviate(text: String, (_, short, arguments): (&str, &str, &str)) -> String {
+    let long = format!("std::basic_{short}{arguments}");
+    let text = replace(text, &long, &format!("std::{short}"));
     let respell_member = |text, tilde| {
-        let gnu = format!("{long}::{tilde}basic_{short}(");
-        let text = replace(text, &format!("std::{short}::{tilde}basic_{short}("), &gnu);
-        replace(text, &format!("std::{short}::{tilde}{short}("), &gnu)
+        let gnu = format!("{long}::{tilde}basic_{short}");
+        let text = replace(text, &format!("std::{short}::{tilde}basic_{short}"), &gnu);
+        replace(text, &format!("std::{short}::{tilde}{short}"), &gnu)
     };
     ["", "~"].into_iter().fold(text, respell_member)
 }

@@ -169,7 +169,8 @@ fn relocated_section<'a>(file: &File<'a>, name: &str) -> Option<Cow<'a, [u8]>> {
     let is_grouped = |section: &object::read::elf::ElfSection64<object::LittleEndian>| {
         section.elf_section_header().sh_flags.get(object::LittleEndian).contains(elf::SHF_GROUP)
     };
-    let section = file.sections().find(|section| section.name_bytes() == Ok(name.as_bytes()) && !is_grouped(section))?;
+    let section =
+        file.sections().find(|section| section.name_bytes() == Ok(name.as_bytes()) && !is_grouped(section))?;
     let mut bytes = inflate(section.compressed_data().ok()?)?;
     for (offset, relocation) in section.relocations() {
         let (RelocationKind::Absolute, RelocationTarget::Symbol(index)) = (relocation.kind(), relocation.target())
@@ -243,8 +244,8 @@ mod tests {
             "gcc -g",
             "gcc -gdwarf-4 -O2 -ffunction-sections -gz",
             "gcc -g3 -gdwarf64 -Wa,--compress-debug-sections=zstd",
-            "clang -g -ffunction-sections",
-            "clang -gdwarf-4 --target=aarch64-linux-gnu",
+            "clang-19 -g -ffunction-sections",
+            "clang-19 -gdwarf-4 --target=aarch64-linux-gnu",
         ] {
             let object = compile(command);
             let lines = SourceLines::read(&object);
