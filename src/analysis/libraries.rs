@@ -30,18 +30,17 @@ pub fn roll_up(rows: &[InputRow]) -> Vec<Library> {
         library.add(row);
         library.files += 1;
     }
-    sorted(libraries.into_values().collect())
-}
-
-pub fn sorted(mut libraries: Vec<Library>) -> Vec<Library> {
-    libraries.sort_unstable_by(|a, b| {
-        let key = |library: &Library| Reverse((library.cost.time_us, library.cost.bytes_read));
-        key(a).cmp(&key(b)).then_with(|| a.cost.path.cmp(&b.cost.path))
-    });
+    let mut libraries: Vec<Library> = libraries.into_values().collect();
+    libraries.sort_unstable_by(|a, b| a.rank().cmp(&b.rank()));
     libraries
 }
 
 impl Library {
+    /// Sorts the costliest first.
+    pub fn rank(&self) -> impl Ord {
+        (Reverse((self.cost.time_us, self.cost.bytes_read)), &self.cost.path)
+    }
+
     pub fn add(&mut self, row: &InputRow) {
         let cost = &mut self.cost;
         cost.time_us = cost.time_us.saturating_add(row.time_us);

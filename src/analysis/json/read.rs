@@ -10,7 +10,7 @@ use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::{TOTAL_PREFIX, from_members, to_string};
+use super::{TOTAL_PREFIX, from_members, to_string, without_mark};
 use crate::analysis::model::{CounterSample, Lane, Link, Slice, Strings, Text, Total, Trace};
 use crate::analysis::nesting::{self, Tally};
 use crate::diagnostic::Result;
@@ -58,7 +58,7 @@ pub fn read(bytes: impl AsRef<[u8]>) -> Result<Trace> {
 }
 
 fn parse(bytes: &[u8]) -> Result<File> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let bytes = without_mark(bytes);
     ensure!(bytes.trim_ascii_start().starts_with(b"{"), "not a time trace: it is not a JSON object");
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     serde_json::from_str(&text).map_err(|cause| match cause.is_eof() {

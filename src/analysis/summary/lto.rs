@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use serde::Serialize;
 
+use super::NamedTime;
 use crate::analysis::efficiency::fraction;
 use crate::analysis::model::{Slice, Strings, Text, Trace};
 use crate::analysis::nesting;
@@ -27,12 +28,6 @@ pub struct Lto {
     pub modules: Vec<NamedTime>,
     /// By self time.
     pub passes: Vec<NamedTime>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct NamedTime {
-    pub name: String,
-    pub time_us: u64,
 }
 
 /// `None` unless code was generated: lld has an `LTO` scope in every link.
@@ -107,7 +102,7 @@ fn pass_name(strings: &Strings, slice: &Slice) -> Option<Text> {
 }
 
 fn slowest(strings: &Strings, times: HashMap<Text, u64>) -> Vec<NamedTime> {
-    let mut times: Vec<(Text, u64)> = times.into_iter().filter(|&(_, time)| time != 0).collect();
-    times.sort_unstable_by_key(|&(name, time)| (std::cmp::Reverse(time), &strings[name]));
-    times.into_iter().take(ROWS).map(|(name, time_us)| NamedTime { name: strings[name].into(), time_us }).collect()
+    let mut times = NamedTime::slowest_first(times.into_iter().map(|(name, time)| (&strings[name], time)));
+    times.truncate(ROWS);
+    times
 }

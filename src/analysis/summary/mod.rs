@@ -7,20 +7,25 @@ mod lto;
 mod phases;
 mod text;
 
+use std::path::PathBuf;
+
 use hashbrown::HashMap;
 use serde::Serialize;
 
 pub use self::findings::Finding;
-pub use self::lto::{Lto, NamedTime};
+pub use self::lto::Lto;
 pub use self::phases::Phase;
 pub use self::text::library_row;
 use super::efficiency::Efficiency;
 use super::libraries::{self, Library};
 use super::model::{Outcome, Text, Trace, WHOLE_LINK};
-use super::nesting;
+use super::{files, nesting};
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
+    /// The file that it was read from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
     pub program: String,
     /// The link's output or, for another program's trace, the name of the trace without its suffix.
     pub output: String,
@@ -75,11 +80,27 @@ pub struct NameTotal {
     pub is_step: bool,
 }
 
+#[derive(Debug, Serialize)]
+pub struct NamedTime {
+    pub name: String,
+    pub time_us: u64,
+}
+
+impl NamedTime {
+    /// Leaves out those that took no time.
+    pub fn slowest_first<'a>(times: impl IntoIterator<Item = (&'a str, u64)>) -> Vec<Self> {
+        let mut times: Vec<(&str, u64)> = times.into_iter().filter(|&(_, time)| time != 0).collect();
+        times.sort_unstable_by_key(|&(name, time)| (std::cmp::Reverse(time), name));
+        times.into_iter().map(|(name, time_us)| Self { name: name.into(), time_us }).collect()
+    }
+}
+
 impl Summary {
     /// `name` stands for the output if the trace does not name one.
     pub fn of(trace: &Trace, name: &str) -> Self {
         let link = trace.link.as_ref();
         let mut summary = Self {
+            trace: None,
             program: trace.program().into(),
             output: link.map_or(name, |link| &link.output).into(),
             wall_us: trace.wall(),
@@ -105,6 +126,25 @@ impl Summary {
         summary.findings = findings::all(trace, &summary);
         summary
     }
+
+    /// The output's path, from the root if the trace says where the link ran.
+    pub fn output_path(&self) -> PathBuf {
+        self.resolve(&self.output)
+    }
+
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        files::resolve(self.link.as_ref().map_or("", |link| &link.directory), path)
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.link.as_ref().is_none_or(|link| link.outcome == Outcome::Ok)
+    }
+}
+
+/// The links among `summaries`, or all of them if none is a link: a build's folder may also hold a compiler's traces.
+pub fn links(summaries: &[Summary]) -> Vec<&Summary> {
+    let has_links = summaries.iter().any(|summary| summary.is_link);
+    summaries.iter().filter(|summary| summary.is_link == has_links).collect()
 }
 
 fn stopped_in(trace: &Trace) -> Option<String> {
