@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(os.environ.get("RLD_BENCH", Path.home() / ".cache/rld-bench")).absolute()
 REPOSITORY = Path(__file__).resolve().parent.parent
 SOURCES = REPOSITORY / "testdata/bench"
+RECORDER = REPOSITORY / "benches/record_link.py"
 TOOLS = REPOSITORY / "tests/tools"
 
 LLVM = "/usr/lib/llvm-19"
@@ -39,7 +40,7 @@ class Job:
 
     def recorder(self, output: str = "^linked$", real_linker: str = "ld.bfd") -> str:
         """The compiler flag that records the link whose output matches a pattern."""
-        self.shell(f"mkdir -p recorder; ln -sf {REPOSITORY}/benches/record_link.py recorder/ld")
+        self.shell(f"mkdir -p recorder; for n in ld ld.bfd; do ln -sf {RECORDER} recorder/$n; done")
         self.environment |= {"RECORD_OUTPUT": output, "RECORD_TO": f"{self.folder}/args", "RECORD_LD": real_linker}
         return f"-B{self.folder}/recorder"
 
@@ -163,6 +164,8 @@ def prepare(name: str) -> Path:
         print(f"preparing {name}", file=sys.stderr)
         job.folder.mkdir(parents=True, exist_ok=True)
         check = JOBS[name](job)
+        if not (job.folder / "args").exists():
+            sys.exit(f"the link of {name} was not recorded")
         (job.folder / "linked").unlink(missing_ok=True)
         (job.folder / "check").write_text(f"set -eu\n{check}\n")
     return job.folder

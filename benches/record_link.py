@@ -13,12 +13,12 @@ from pathlib import Path
 
 
 def portable(arguments: list[str]) -> Iterator[str]:
-    """The arguments with absolute paths, and without the output and the compiler's plugin."""
+    """The arguments with absolute paths, and without the output, the compiler's plugin and the tuning of GNU ld."""
     rest = iter(arguments)
     for argument in rest:
         if argument in ("-o", "-plugin"):
             next(rest)
-        elif not argument.startswith(("-plugin-opt", "-fuse-ld")):
+        elif not argument.startswith(("-plugin-opt", "-fuse-ld", "--hash-size", "--reduce-memory-overheads")):
             path = re.sub("^(-L|--[a-z-]+=)", "", argument)
             yield argument.removesuffix(path) + os.path.abspath(path) if os.path.exists(path) else argument
 

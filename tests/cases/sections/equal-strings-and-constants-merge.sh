@@ -6,7 +6,7 @@ for n in 1 2; do
 .data; .balign 8; .globl refs$n; refs$n: .quad text, wide, pair, pair + 8"
 done
 object main.c 'extern void *refs1[4], *refs2[4];
-int main(void) { assert(!memcmp(refs1, refs2, sizeof refs1) && !strcmp(refs1[0], "twice-told"));
+int main(void) { assert(!memcmp(refs1, refs2, sizeof refs1) && !strcmp((char *)refs1[0] + 1, "wice-told"));
   assert(((int *)refs1[1])[1] == 0x41 && (long)refs1[2] % 16 == 0 && *(long *)refs1[3] == 77); }'
 works main.o 1.o 2.o
 same 1 "$(strings -a prog | grep -cx twice-told)"
