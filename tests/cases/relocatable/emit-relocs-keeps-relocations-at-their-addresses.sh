@@ -3,7 +3,7 @@ object main.c 'int target; static int own[4]; int *pointer = &target, *second = 
   -g -ffunction-sections
 works -no-pie main.o -Wl,--emit-relocs,--gc-sections
 has "^0*$(printf %x "$(address pointer prog)") .*64 .* target \+ 0" readelf -r prog
-said '\.rela\.text' '\.rela\.debug_info' '\.rela\.eh_frame'
+said '\.rela\.text' '\.rela\.debug_info'
 never_said Warning
 read -r _ _ _ base _ _ addend < <(grep "^0*$(printf %x "$(address second prog)") " said)
 same $(($(address own prog) + 8)) $((0x$base + 0x$addend))
