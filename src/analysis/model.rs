@@ -175,10 +175,7 @@ impl Trace {
 
     /// Empty for another program's slice.
     pub fn facts(&self, slice: &Slice) -> SliceFacts {
-        if slice.args == Text::NONE || self.link.is_none() {
-            return SliceFacts::default();
-        }
-        super::json::from_members(&self.strings[slice.args]).unwrap_or_default()
+        self.link.as_ref().and_then(|_| super::json::from_members(&self.strings[slice.args])).unwrap_or_default()
     }
 }
 
@@ -245,7 +242,7 @@ impl Strings {
     }
 
     /// In the order of their IDs.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.bounds.windows(2).map(|bounds| &self.joined[bounds[0]..bounds[1]])
     }
 

@@ -17,6 +17,21 @@ pub fn is_parents_first(slices: &[Slice]) -> bool {
     slices.is_sorted_by_key(parents_first)
 }
 
+/// Moves each slice before its children, in a lane that lists them in the order of their ends. Quicker than sorting.
+pub fn lift_parents(slices: &mut [Slice]) {
+    let mut open: Vec<Slice> = Vec::new();
+    let mut placed = slices.len();
+    for index in (0..slices.len()).rev() {
+        let slice = slices[index];
+        while let Some(complete) = open.pop_if(|parent| parent.start > slice.start) {
+            placed -= 1;
+            slices[placed] = complete;
+        }
+        open.push(slice);
+    }
+    slices[..placed].copy_from_slice(&open);
+}
+
 /// Orders a lane parents first, cuts each slice to its parent, and sets depths. Of two slices with the same times,
 /// the earlier one is the parent.
 pub fn nest(slices: &mut [Slice]) {

@@ -32,7 +32,7 @@ pub fn read(bytes: impl AsRef<[u8]>) -> Result<Trace> {
     let is_llvm = link.is_none() && !trace.totals.is_empty();
     for lane in &mut trace.lanes {
         if link.is_none() && (is_llvm || !nesting::is_parents_first(&lane.slices)) {
-            lane.slices.reverse();
+            nesting::lift_parents(&mut lane.slices);
         }
         nesting::nest(&mut lane.slices);
         lane.name = match thread_names.get(&(lane.pid, lane.tid)) {

@@ -10,7 +10,7 @@ const BLOCK_BYTES: usize = 128 << 10;
 
 /// Writes `trace` as JSON with one event on each line.
 pub fn write(trace: &Trace, sink: &mut dyn Write) -> io::Result<()> {
-    let quoted = vec![None; trace.strings.iter().count()];
+    let quoted = vec![None; trace.strings.iter().len()];
     let mut out = Output { trace, sink, block: Vec::with_capacity(BLOCK_BYTES + 4096), quoted, separator: "\n" };
     out.raw("{\"traceEvents\":[");
     for lane in &trace.lanes {

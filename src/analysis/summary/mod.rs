@@ -153,22 +153,25 @@ fn stopped_in(trace: &Trace) -> Option<String> {
 }
 
 fn name_totals(trace: &Trace) -> Vec<NameTotal> {
-    let mut self_times: HashMap<Text, u64> = HashMap::new();
-    for lane in &trace.lanes {
+    // With the first lane that each name appears on.
+    let mut self_times: HashMap<Text, (u64, usize)> = HashMap::new();
+    for (index, lane) in trace.lanes.iter().enumerate() {
         for (slice, time) in lane.slices.iter().zip(nesting::self_times(&lane.slices)) {
-            let sum = self_times.entry(slice.name).or_default();
+            let (sum, _) = self_times.entry(slice.name).or_insert((0, index));
             *sum = sum.saturating_add(time);
         }
     }
     let marks_phases = trace.totals.iter().any(|total| total.category.is_phase());
     let row = |total: &super::model::Total| {
         let name = &trace.strings[total.name];
+        let seen = self_times.get(&total.name);
+        let is_phase = if marks_phases { total.category.is_phase() } else { seen.is_none_or(|&(_, lane)| lane == 0) };
         NameTotal {
             name: name.into(),
             total_us: total.duration,
-            self_us: self_times.get(&total.name).map(|&time| time.min(total.duration)),
+            self_us: seen.map(|&(time, _)| time.min(total.duration)),
             count: total.count,
-            is_step: (total.category.is_phase() || !marks_phases) && !is_whole_run(name),
+            is_step: is_phase && !is_whole_run(name),
         }
     };
     trace.totals.iter().map(row).collect()

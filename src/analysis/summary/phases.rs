@@ -1,6 +1,6 @@
 //! The main thread's phases as a tree. Phases of one name in one parent are added up.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::analysis::efficiency::{Efficiency, ThreadTime};
@@ -37,14 +37,14 @@ pub fn tree(trace: &Trace) -> Vec<Phase> {
     let mut nodes = vec![Node::default()];
     let mut node_of: HashMap<(usize, Text), usize> = HashMap::new();
     let mut open: Vec<(usize, &Slice)> = Vec::new();
-    let mut open_names: HashSet<Text> = HashSet::new();
+    let mut is_open = vec![false; trace.strings.iter().len()];
     for slice in slices.iter().filter(is_phase) {
         while let Some((_, closed)) = open.pop_if(|(_, outer)| outer.depth >= slice.depth || outer.end() <= slice.start)
         {
-            open_names.remove(&closed.name);
+            is_open[closed.name.index()] = false;
         }
         // A recursive scope counts once.
-        if !open_names.insert(slice.name) {
+        if std::mem::replace(&mut is_open[slice.name.index()], true) {
             continue;
         }
         let parent = open.last().map_or(0, |&(node, _)| node);
@@ -75,6 +75,9 @@ impl Node {
         phase.count += 1;
         phase.wall_us += slice.duration;
         phase.self_us += slice.duration;
+        if slice.args == Text::NONE {
+            return;
+        }
         let facts = trace.facts(slice);
         if let Some(cpu_us) = facts.cpu_us.or(facts.children_cpu_us) {
             phase.cpu_us = Some(phase.cpu_us.unwrap_or(0).saturating_add(cpu_us));
