@@ -65,3 +65,31 @@ fn target_lane<'a>(lanes: &'a mut Vec<Lane>, foreign: &Lane) -> &'a mut Lane {
     let pid = lanes[0].pid;
     lanes.push_mut(Lane { pid, tid, name: name.into(), slices: Vec::new() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::json;
+    use crate::analysis::summary::Summary;
+
+    #[test]
+    fn llvmgold_gets_a_lane_for_each_back_end_inside_the_wait() {
+        let foreign = json::read(include_bytes!("../../testdata/traces/llvmgold19.json")).unwrap();
+        let slice = |name, cat, ts, dur| serde_json::json!({"ph": "X", "name": name, "cat": cat, "ts": ts, "dur": dur});
+        let link = serde_json::json!({
+            "traceEvents": [slice("LTO", "phase", 100, 20_000), slice("Run plugin", "offload", 900, 15_000)],
+            "beginningOfTime": foreign.beginning.unwrap() - 1000,
+            "link": {},
+        });
+        let mut trace = json::read(link.to_string()).unwrap();
+        merge(&mut trace, &foreign, 16_000, 0);
+
+        let plugin = || trace.slices().filter(|slice| slice.category == Text::PLUGIN);
+        assert!(plugin().all(|slice| slice.duration > 0 && slice.start >= 900 && slice.end() <= 15_900));
+        assert!(plugin().any(|slice| &trace.strings[slice.detail] == "main.o" && slice.start == 4272 + 1000));
+        assert!(trace.lanes.iter().all(|lane| nesting::is_parents_first(&lane.slices)));
+        assert_eq!(trace.total("OptModule").unwrap().count, 3);
+        let lto = Summary::of(&trace, "").lto.unwrap();
+        assert_eq!((lto.back_ends, lto.modules.len()), (2, 3));
+    }
+}
