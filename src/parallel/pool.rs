@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use crate::sys::{jobserver, lock};
+use crate::sys::{jobserver, lock, threads};
 use crate::trace;
 
 /// How long a thread with nothing to do stays awake.
@@ -127,7 +127,7 @@ fn start_workers() {
             worker.run();
         };
         // No loop waits for a worker that has not joined, so the link does without one that the system refuses.
-        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+        let _ = threads::spawn_elsewhere(STACK_BYTES, run);
     }
 }
 

@@ -4,6 +4,7 @@ pub mod jobserver;
 pub mod signals;
 pub mod sink;
 pub mod status_line;
+pub mod threads;
 pub mod usage;
 
 /// Locks `mutex`. Poisoning is ignored: a panic ends the link anyway.
