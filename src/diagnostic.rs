@@ -126,6 +126,15 @@ pub fn warn(message: impl Display) {
     print(if style.fatal_warnings { ERROR } else { WARNING }, &message.to_string());
 }
 
+/// Under `--noinhibit-exec`, turns errors that leave the output usable into warnings.
+pub fn forgivable(forgives: bool, outcome: Result<()>) -> Result<()> {
+    match outcome {
+        Err(error) if forgives => error.messages().iter().for_each(warn),
+        outcome => outcome?,
+    }
+    Ok(())
+}
+
 /// Fails if `--fatal-warnings` has turned a warning into an error.
 pub fn check_warnings() -> Result<()> {
     ensure!(!style().fatal_warnings || WARNINGS.load(Relaxed) == 0, "warnings are errors under --fatal-warnings");
@@ -151,8 +160,9 @@ const WARNING: Severity = ("warning", 35);
 fn print((label, color): Severity, message: &str) {
     crate::sys::status_line::clear();
     let mut stderr = std::io::stderr().lock();
-    let colored =
-        style().color.unwrap_or_else(|| stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty()));
+    let colored = style()
+        .color
+        .unwrap_or_else(|| stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty()));
     let label = if colored { format!("\x1b[1;{color}m{label}:\x1b[0m") } else { format!("{label}:") };
     // Nobody is left to tell when standard error is closed.
     let _ = stderr.write_all(format!("rld: {label} {}\n", printable(message)).as_bytes());

@@ -1,13 +1,30 @@
 //! rld: an ELF linker for Linux that traces itself. `docs/architecture.md` is the code map.
 
 pub mod analysis;
+mod arch;
 pub mod args;
 pub mod cxx_names;
 pub mod diagnostic;
+pub mod driver;
+mod eh_frame;
+mod elf;
+mod explain;
+mod icf;
+mod input;
+mod interner;
+mod layout;
 pub mod ld_dir;
+mod link;
+mod live;
+mod merge;
+mod output;
 pub mod parallel;
+mod reloc;
 pub mod script;
+mod sections;
 pub mod session;
 pub mod source_lines;
+mod symbols;
+mod synthetic;
 pub mod sys;
 pub mod trace;

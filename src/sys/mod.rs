@@ -1,6 +1,11 @@
 //! What rld asks of the operating system.
 
+pub mod allocator;
+pub mod cpu;
+pub mod exit;
 pub mod jobserver;
+pub mod mapping;
+pub mod output_file;
 pub mod signals;
 pub mod sink;
 pub mod status_line;

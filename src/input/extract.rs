@@ -1,0 +1,117 @@
+//! Choosing the archive members to load.
+//!
+//! The choice depends on order: `ref.o lib.a def.o` loads a member and `lib.a def.o ref.o` does not. So this is a
+//! serial replay of reading the files one by one, but over numbers, with one word of state for each name. A member that
+//! has been passed stays available, so references may point backwards.
+
+use super::parse::Candidate;
+use super::{Names, Role, SymbolId};
+use crate::script::pattern::Pattern;
+use crate::trace;
+
+const DEFINED: u32 = 1 << 31;
+const IN_LIBRARY: u32 = 1 << 30;
+/// A strong reference awaits a definition.
+const WANTED: u32 = 1 << 29;
+const WANTED_HIDDEN: u32 = 1 << 28;
+/// One more than the index of the first unloaded member that defines the name.
+const PROVIDER: u32 = (1 << 28) - 1;
+
+/// The indices of the candidates to load, in the order of loading.
+pub fn load_order(candidates: &[Candidate], id_limit: usize, early: &[SymbolId], late: &[SymbolId]) -> Vec<u32> {
+    let _phase = trace::phase!("Extract archive members");
+    let (states, is_loaded) = (vec![0; id_limit], vec![false; candidates.len()]);
+    let mut replay = Replay { candidates, states, is_loaded, order: Vec::new(), unfinished: Vec::new() };
+    early.iter().for_each(|&id| replay.want(id));
+    for (index, candidate) in candidates.iter().enumerate() {
+        let is_lazy = candidate.file().state.lazy && !matches!(candidate, Candidate::Library(_));
+        if !is_lazy || replay.offer(index) {
+            replay.load(index);
+        }
+    }
+    late.iter().for_each(|&id| replay.want(id));
+    replay.order
+}
+
+/// For `--undefined-glob`.
+pub fn matching_definitions(patterns: &[Pattern], names: &Names, candidates: &[Candidate]) -> Vec<SymbolId> {
+    let symbols = candidates.iter().take_while(|_| !patterns.is_empty()).map(Candidate::symbols);
+    let definitions =
+        symbols.flat_map(|(ids, roles)| ids.iter().zip(roles)).filter(|(_, role)| **role == Role::Definition);
+    definitions.map(|(&id, _)| id).filter(|&id| patterns.iter().any(|pattern| pattern.matches(names.get(id)))).collect()
+}
+
+struct Replay<'a> {
+    candidates: &'a [Candidate],
+    states: Vec<u32>,
+    is_loaded: Vec<bool>,
+    order: Vec<u32>,
+    /// Loaded files with the position of their next reference. A stack, because chains of members can be long.
+    unfinished: Vec<(usize, usize)>,
+}
+
+impl Replay<'_> {
+    /// Makes a member available, and says whether it is needed already.
+    fn offer(&mut self, index: usize) -> bool {
+        let (ids, roles) = self.candidates[index].symbols();
+        for (id, _) in ids.iter().zip(roles).filter(|(_, role)| **role == Role::Definition) {
+            let state = &mut self.states[id.index()];
+            if *state & (WANTED | WANTED_HIDDEN) != 0 {
+                return true;
+            }
+            *state |= if *state & PROVIDER == 0 { index as u32 + 1 } else { 0 };
+        }
+        false
+    }
+
+    fn want(&mut self, id: SymbolId) {
+        if let Some(member) = self.refer(id, WANTED) {
+            self.load(member);
+        }
+    }
+
+    /// Notes a strong reference, and returns the member that satisfies it.
+    #[inline]
+    fn refer(&mut self, id: SymbolId, wanted: u32) -> Option<usize> {
+        let state = &mut self.states[id.index()];
+        if *state & if wanted == WANTED { DEFINED | IN_LIBRARY } else { DEFINED } != 0 {
+            return None;
+        }
+        *state |= wanted;
+        ((*state & PROVIDER) as usize).checked_sub(1).filter(|&member| !self.is_loaded[member])
+    }
+
+    fn load(&mut self, index: usize) {
+        self.define(index);
+        while let Some((file, next)) = self.unfinished.pop() {
+            let (ids, roles) = self.candidates[file].symbols();
+            for (position, (&id, role)) in ids.iter().zip(roles).enumerate().skip(next) {
+                let member = match role {
+                    Role::Reference => self.refer(id, WANTED),
+                    Role::HiddenReference => self.refer(id, WANTED_HIDDEN),
+                    _ => None,
+                };
+                if let Some(member) = member {
+                    self.unfinished.push((file, position + 1));
+                    self.define(member);
+                    break;
+                }
+            }
+        }
+    }
+
+    fn define(&mut self, index: usize) {
+        self.is_loaded[index] = true;
+        self.order.push(index as u32);
+        self.unfinished.push((index, 0));
+        let (ids, roles) = self.candidates[index].symbols();
+        for (id, &role) in ids.iter().zip(roles) {
+            let state = &mut self.states[id.index()];
+            match role {
+                Role::Definition => *state = DEFINED,
+                Role::SharedDefinition => *state = *state & !WANTED | IN_LIBRARY,
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Which files take part in the link.
+//!
+//! [`open`] turns the command line into a flat list of files, with every archive member in it. [`parse`] reads their
+//! global names, and keeps the members that the link needs.
+
+mod archive;
+mod comdat;
+mod extract;
+mod object;
+mod open;
+mod parse;
+mod rename;
+mod search;
+mod shared;
+
+use std::fmt::{self, Display};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+pub use comdat::Group;
+pub use object::{Object, ObjectFile, Versioned, malformed};
+pub use open::open;
+pub use parse::{Files, Names, Role, SymbolId, parse};
+pub use shared::Library;
+
+use crate::arch::Arch;
+use crate::args::{Config, InputState};
+use crate::script::ast::{Command, Script};
+use crate::trace::Detail;
+
+pub struct Inputs {
+    pub arch: &'static Arch,
+    /// In command-line order; a file's `id` is its index.
+    pub files: Vec<InputFile>,
+    /// The commands of all scripts and of `--defsym`, in order, less those that name inputs.
+    pub script: Script,
+    /// Every file that was read, in order and perhaps repeated.
+    pub paths: Vec<&'static Path>,
+    /// The bytes in all files.
+    pub size: u64,
+}
+
+impl Inputs {
+    /// The name of the symbol where the program starts, if the user gave one.
+    pub fn entry<'a>(&'a self, config: &'a Config) -> Option<&'a [u8]> {
+        let from_script = self.script.commands.iter().rev().find_map(|command| match command {
+            Command::Entry(name) => Some(name),
+            _ => None,
+        });
+        config.entry.as_ref().or(from_script).map(Vec::as_slice)
+    }
+
+    pub fn output_path<'a>(&'a self, config: &'a Config) -> &'a Path {
+        let from_script = self.script.commands.iter().find_map(|command| match command {
+            Command::Output(path) => Some(path),
+            _ => None,
+        });
+        config.output.as_ref().or(from_script).map_or(config.output_path(), PathBuf::as_path)
+    }
+}
+
+/// An object, a shared library, or a member of an archive.
+#[derive(Clone, Copy)]
+pub struct InputFile {
+    pub id: u32,
+    pub kind: FileKind,
+    /// The file's own path, or its archive's.
+    pub path: &'static Path,
+    pub member: Option<&'static [u8]>,
+    pub bytes: &'static [u8],
+    /// `lazy` is also set for the members of an archive, unless it is taken whole.
+    pub state: InputState,
+    /// Whether `-l` found it.
+    pub was_searched: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Object,
+    Shared,
+    /// LLVM bitcode.
+    Bitcode,
+}
+
+impl InputFile {
+    pub fn detail(&self) -> Detail {
+        Detail::Input(self.id)
+    }
+
+    /// The archive's path if it is a member, and its own path or member name.
+    pub fn archive_and_name(&self) -> (Option<&'static [u8]>, &'static [u8]) {
+        let path = self.path.as_os_str().as_bytes();
+        self.member.map_or((None, path), |member| (Some(path), member))
+    }
+}
+
+impl Display for InputFile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.member {
+            Some(member) => write!(f, "{}({})", self.path.display(), member.as_bstr()),
+            None => self.path.display().fmt(f),
+        }
+    }
+}

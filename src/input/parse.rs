@@ -1,0 +1,260 @@
+//! Reading every file's global names. From here on a name is a number.
+
+use hashbrown::HashMap;
+
+use super::object::malformed;
+use super::{FileKind, Group, InputFile, Inputs, Library, Object, ObjectFile, Versioned, comdat, extract, rename};
+use crate::arch::Arch;
+use crate::args::{Config, InputState, OutputKind};
+use crate::diagnostic::{Result, gather};
+use crate::elf::{self, SymFields};
+use crate::interner::{BATCH, Interner, NOBODY, Table, Writer};
+use crate::script::ast::Command;
+use crate::sys::cpu::prefetch;
+use crate::{bail, ensure, parallel, trace};
+
+/// Resolution keeps a file's number in 24 bits.
+const MOST_FILES: usize = (1 << 24) - 2;
+
+/// The files that the link uses, each kind in the order in which it was loaded.
+pub struct Files {
+    pub arch: &'static Arch,
+    pub names: Names,
+    pub objects: Vec<Object>,
+    pub libraries: Vec<Library>,
+    /// What the command line and scripts refer to: the entry point, `-u` and the like.
+    pub roots: Vec<SymbolId>,
+}
+
+/// A global name. The numbers depend on timing, so they must never decide an order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SymbolId(pub u32);
+
+impl SymbolId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Names(Table);
+
+impl Names {
+    #[inline]
+    pub fn get(&self, id: SymbolId) -> &'static [u8] {
+        self.0.get(id.0)
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        self.0.find(name).map(SymbolId)
+    }
+
+    /// Whether the object at `index` in load order is the one that keeps this group.
+    #[inline]
+    pub fn keeps_group(&self, index: usize, group: &Group) -> bool {
+        group.signature.is_none_or(|id| self.0.owner(id.0) as usize == index)
+    }
+
+    /// The length of a table with a row for each ID.
+    pub fn id_limit(&self) -> usize {
+        self.0.id_limit()
+    }
+}
+
+/// What a file does with a name, as far as archives care.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Definition,
+    SharedDefinition,
+    Reference,
+    /// A reference that no shared library can satisfy.
+    HiddenReference,
+    WeakReference,
+}
+
+/// A file that may or may not be loaded.
+pub(super) enum Candidate {
+    Object(Object),
+    Library(Box<Library>),
+}
+
+impl Candidate {
+    pub fn file(&self) -> &InputFile {
+        match self {
+            Self::Object(object) => &object.file,
+            Self::Library(library) => &library.file,
+        }
+    }
+
+    pub fn symbols(&self) -> (&[SymbolId], &[Role]) {
+        match self {
+            Self::Object(object) => (&object.ids, &object.roles),
+            Self::Library(library) => (&library.ids, &library.roles),
+        }
+    }
+}
+
+pub fn parse(config: &Config, inputs: &Inputs) -> Result<Files> {
+    let _phase = trace::phase!("Parse input files");
+    ensure!(inputs.files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
+    // Real programs have a distinct name for each one to four kilobytes of input.
+    let interner = Interner::new(4096 + inputs.size as usize / 1536);
+    let as_needed = repeated_libraries(&inputs.files);
+    let parsed = parallel::map(
+        "Read symbols",
+        inputs.files.len(),
+        |at| inputs.files[at].detail(),
+        |at| {
+            let file = inputs.files[at];
+            let candidate = as_needed[at].map(|as_needed| {
+                let file = InputFile { state: InputState { as_needed, ..file.state }, ..file };
+                read(file, inputs.arch, &mut interner.writer())
+            });
+            candidate.transpose().map_err(|error| error.within(file))
+        },
+    );
+    let mut candidates = without_repeated_sonames(gather(parsed)?.into_iter().flatten());
+
+    let mut writer = interner.writer();
+    let mut intern = |name: &[u8]| SymbolId(writer.intern_one(name.to_vec().leak(), NOBODY));
+    let (mut early_roots, late_roots) = root_names(config, inputs, &mut intern);
+    rename::wrap(config, &mut candidates, &mut intern);
+    rename::bind_versioned_references(&mut candidates, &mut intern);
+    drop(writer);
+    let names = Names(interner.finish());
+    early_roots.extend(extract::matching_definitions(&config.undefined_globs, &names, &candidates));
+
+    let order = extract::load_order(&candidates, names.id_limit(), &early_roots, &late_roots);
+    let mut candidates: Vec<_> = candidates.into_iter().map(Some).collect();
+    let (mut objects, mut libraries) = (Vec::with_capacity(order.len()), Vec::new());
+    for candidate in order.into_iter().filter_map(|index| candidates[index as usize].take()) {
+        match candidate {
+            Candidate::Object(object) => objects.push(object),
+            Candidate::Library(library) => libraries.push(*library),
+        }
+    }
+    let names = Names(comdat::claim_groups(&mut objects, names.0)?);
+    Ok(Files { arch: inputs.arch, names, objects, libraries, roots: [early_roots, late_roots].concat() })
+}
+
+/// For each file: `None` if it is a library that came before, or else whether all of its mentions are `--as-needed`.
+fn repeated_libraries(files: &[InputFile]) -> Vec<Option<bool>> {
+    let mut first_mention = HashMap::new();
+    let mut as_needed: Vec<_> = files.iter().map(|file| Some(file.state.as_needed)).collect();
+    for (index, file) in files.iter().enumerate().filter(|(_, file)| file.kind == FileKind::Shared) {
+        let first = *first_mention.entry(file.bytes.as_ptr()).or_insert(index);
+        if first != index && as_needed[index].take() == Some(false) {
+            as_needed[first] = Some(false);
+        }
+    }
+    as_needed
+}
+
+/// The loader takes two libraries of one name for the same library.
+fn without_repeated_sonames(candidates: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
+    let mut first_mention = HashMap::new();
+    let mut kept = Vec::new();
+    for candidate in candidates {
+        if let Candidate::Library(library) = &candidate
+            && let Some(Candidate::Library(first)) = {
+                let first = *first_mention.entry(library.soname).or_insert(kept.len());
+                kept.get_mut(first)
+            }
+        {
+            first.file.state.as_needed &= library.file.state.as_needed;
+        } else {
+            kept.push(candidate);
+        }
+    }
+    kept
+}
+
+/// The names that are wanted before any file is read, and those that are wanted after all.
+fn root_names(
+    config: &Config,
+    inputs: &Inputs,
+    intern: &mut impl FnMut(&[u8]) -> SymbolId,
+) -> (Vec<SymbolId>, Vec<SymbolId>) {
+    let externs = inputs.script.commands.iter().flat_map(|command| match command {
+        Command::Extern(names) => names.as_slice(),
+        _ => &[],
+    });
+    let early =
+        config.undefined.iter().chain(&config.require_defined).chain(externs).map(|name| intern(name)).collect();
+    let default_entry = (config.output_kind != OutputKind::Relocatable).then_some(&b"_start"[..]);
+    let mut late: Vec<_> = inputs.entry(config).or(default_entry).map(&mut *intern).into_iter().collect();
+    inputs.script.for_each_expr(|expr, assignment| {
+        assignment.map(|assignment| intern(&assignment.name));
+        if assignment.is_none_or(|assignment| !assignment.provide) {
+            late.extend(expr.symbols().into_iter().map(&mut *intern));
+        }
+    });
+    (early, late)
+}
+
+fn read(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Candidate> {
+    match file.kind {
+        FileKind::Object => read_object(file, arch, writer).map(Candidate::Object),
+        FileKind::Shared => {
+            let mut library = Library::parse(file, arch)?;
+            library.ids = intern_all(writer, library.symbols.len(), |index| Ok(library.name(&library.symbols[index])))?;
+            Ok(Candidate::Library(Box::new(library)))
+        }
+        FileKind::Bitcode => bail!("this is LLVM bitcode, and link-time optimisation is not supported"),
+    }
+}
+
+fn read_object(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Object> {
+    let elf = ObjectFile::parse(file.bytes, arch)?;
+    let globals = &elf.symbols[elf.first_global..];
+    let (mut roles, mut versioned, mut commons) = (Vec::with_capacity(globals.len()), Vec::new(), Vec::new());
+    let ids = intern_all(writer, globals.len(), |index| {
+        if let Some(ahead) = globals.get(index + 8) {
+            prefetch(elf.symbol_names.as_ptr().wrapping_add(ahead.name_offset() as usize));
+        }
+        let sym = &globals[index];
+        let rest = elf.symbol_names.get(sym.name_offset() as usize..).unwrap_or_default();
+        let (Some(end), false) = (memchr::memchr2(0, b'@', rest), sym.st_bind() == elf::STB_LOCAL) else {
+            return Err(malformed("a global symbol has an invalid name or binding"));
+        };
+        if sym.is_common() {
+            commons.push((elf.first_global + index) as u32);
+        }
+        roles.push(match sym.is_undefined() {
+            false => Role::Definition,
+            true if sym.is_weak() => Role::WeakReference,
+            true if sym.st_visibility() != elf::STV_DEFAULT => Role::HiddenReference,
+            true => Role::Reference,
+        });
+        if rest[end] == 0 {
+            return Ok(&rest[..end]);
+        }
+        let whole = elf::string_at(rest, 0).unwrap_or_default();
+        let (name, suffix) = (&rest[..end], whole.get(end + 1..).unwrap_or_default());
+        let (version, is_default) = suffix.strip_prefix(b"@").map_or((suffix, false), |version| (version, true));
+        if name.is_empty() || version.is_empty() {
+            return Ok(whole);
+        }
+        versioned.push(Versioned { index: (elf.first_global + index) as u32, name, version, is_default });
+        Ok(if is_default { name } else { whole })
+    })?;
+    Ok(Object { file, elf, ids, roles, versioned, commons, groups: Vec::new(), section_room: 0 })
+}
+
+#[inline]
+fn intern_all(
+    writer: &mut Writer,
+    count: usize,
+    mut name: impl FnMut(usize) -> Result<&'static [u8]>,
+) -> Result<Vec<SymbolId>> {
+    let mut ids = Vec::with_capacity(count);
+    let mut batch: [&[u8]; BATCH] = [&[]; BATCH];
+    while ids.len() < count {
+        let batch = &mut batch[..BATCH.min(count - ids.len())];
+        for (offset, slot) in batch.iter_mut().enumerate() {
+            *slot = name(ids.len() + offset)?;
+        }
+        ids.extend(writer.intern(batch, NOBODY).iter().map(|found| SymbolId(found.id)));
+    }
+    Ok(ids)
+}

@@ -1,0 +1,283 @@
+//! A concurrent set of byte strings that numbers its members. It serves symbol names and mergeable pieces alike.
+//!
+//! ```text
+//! slots    [ hash:32 | id:32 ]            open addressing, small enough to stay in cache
+//! entries  [ pointer | length | owner ]   by id
+//! ```
+//!
+//! IDs follow arrival, so they must never decide an order. The *owner* may: it is the lowest number that any caller
+//! passed with the string. A probe misses the cache up to three times, so strings come in batches and each step is
+//! prefetched for the whole batch.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+
+use bytemuck::{Zeroable, zeroed_vec};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::parallel;
+use crate::sys::cpu::prefetch;
+use crate::sys::lock;
+
+/// The most strings that [`Writer::intern`] takes at once. Also how many IDs a writer reserves at a time.
+pub const BATCH: usize = 64;
+/// The owner of a string that nobody has claimed.
+pub const NOBODY: u32 = u32::MAX;
+
+pub struct Interner {
+    table: RwLock<Table>,
+    /// The first ID that no writer has reserved. Zero is never used, so that an empty slot is zero.
+    next: AtomicU32,
+    /// IDs that writers reserved and did not use.
+    spare: Mutex<Vec<Range<u32>>>,
+}
+
+/// An interner that is no longer shared with writers.
+pub struct Table {
+    slots: Vec<AtomicU64>,
+    entries: Vec<Entry>,
+    id_limit: u32,
+}
+
+#[derive(Zeroable)]
+struct Entry {
+    start: AtomicPtr<u8>,
+    length: AtomicU32,
+    owner: AtomicU32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Interned {
+    pub id: u32,
+    /// Whether the caller became the owner. A lower number may still take over.
+    pub claimed: bool,
+}
+
+impl Interner {
+    /// `expected` is a guess at the number of distinct strings; the table grows past it.
+    pub fn new(expected: usize) -> Self {
+        Self::reopen(Table::with_capacity(expected + 2 * BATCH, 1))
+    }
+
+    pub fn reopen(table: Table) -> Self {
+        Self { next: AtomicU32::new(table.id_limit), table: RwLock::new(table), spare: Mutex::default() }
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        Writer {
+            interner: self,
+            table: None,
+            ids: lock(&self.spare).pop().unwrap_or(0..0),
+            found: [Interned::default(); BATCH],
+        }
+    }
+
+    pub fn finish(self) -> Table {
+        Table { id_limit: self.next.into_inner(), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    }
+
+    /// Whether every thread can reserve one more batch of IDs.
+    fn has_room(&self, table: &Table) -> bool {
+        self.next.load(Relaxed) as usize + parallel::threads() * BATCH <= table.entries.len()
+    }
+
+    /// Renews a writer's lock, giving it up for as long as the table needs to grow.
+    #[inline]
+    fn with_room<'a, 'b>(&'a self, held: &'b mut Option<RwLockReadGuard<'a, Table>>) -> &'b Table {
+        loop {
+            let table = held.take().unwrap_or_else(|| self.table.read().unwrap_or_else(PoisonError::into_inner));
+            if self.has_room(&table) {
+                return held.insert(table);
+            }
+            drop(table);
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&self) {
+        let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
+        while !self.has_room(&table) {
+            *table = table.doubled();
+        }
+    }
+}
+
+/// One thread's access. A thread holds one writer for an interner at a time, and not across a wait.
+pub struct Writer<'a> {
+    interner: &'a Interner,
+    table: Option<RwLockReadGuard<'a, Table>>,
+    ids: Range<u32>,
+    found: [Interned; BATCH],
+}
+
+impl Writer<'_> {
+    /// Interns up to [`BATCH`] strings, each shorter than 4 GiB.
+    pub fn intern(&mut self, strings: &[&'static [u8]], owner: u32) -> &[Interned] {
+        let interner = self.interner;
+        let table = interner.with_room(&mut self.table);
+        let mut hashes = [0; BATCH];
+        for (hash, string) in hashes.iter_mut().zip(strings) {
+            *hash = xxh3_64(string) as u32;
+            prefetch(table.slots.as_ptr().wrapping_add(table.home(*hash)));
+        }
+        let found = &mut self.found[..strings.len()];
+        for (found, &hash) in found.iter_mut().zip(&hashes) {
+            let slot = table.slots[table.home(hash)].load(Acquire);
+            found.id = if (slot >> 32) as u32 == hash { slot as u32 } else { 0 };
+            prefetch(table.entries.as_ptr().wrapping_add(found.id as usize));
+        }
+        for (found, string) in found.iter().zip(strings).filter(|(found, _)| found.id != 0) {
+            let start = table.entries[found.id as usize].start.load(Relaxed);
+            prefetch(start);
+            prefetch(start.wrapping_add(string.len()));
+        }
+        for ((found, &hash), string) in found.iter_mut().zip(&hashes).zip(strings) {
+            *found = table.insert(string, hash, owner, &mut self.ids, &interner.next);
+        }
+        found
+    }
+
+    /// Offers `owner` for strings that are interned already.
+    pub fn claim(&mut self, ids: impl Iterator<Item = u32>, owner: u32) {
+        let table = self.interner.with_room(&mut self.table);
+        for id in ids {
+            table.claim(id, owner);
+        }
+    }
+
+    pub fn intern_one(&mut self, string: &'static [u8], owner: u32) -> u32 {
+        self.intern(&[string], owner)[0].id
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        if !self.ids.is_empty() {
+            lock(&self.interner.spare).push(self.ids.clone());
+        }
+    }
+}
+
+impl Table {
+    fn with_capacity(entries: usize, id_limit: u32) -> Self {
+        Self { slots: zeroed_vec(2 * entries), entries: zeroed_vec(entries), id_limit }
+    }
+
+    fn doubled(&mut self) -> Self {
+        let mut larger = Self::with_capacity(2 * self.entries.len(), self.id_limit);
+        larger.entries[..self.entries.len()].swap_with_slice(&mut self.entries);
+        for slot in self.slots.iter_mut().map(|slot| *slot.get_mut()).filter(|&slot| slot != 0) {
+            let mut index = larger.home((slot >> 32) as u32);
+            while *larger.slots[index].get_mut() != 0 {
+                index = larger.after(index);
+            }
+            *larger.slots[index].get_mut() = slot;
+        }
+        larger
+    }
+
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn after(&self, index: usize) -> usize {
+        if index + 1 == self.slots.len() { 0 } else { index + 1 }
+    }
+
+    #[inline]
+    fn insert(&self, string: &'static [u8], hash: u32, owner: u32, ids: &mut Range<u32>, next: &AtomicU32) -> Interned {
+        let mut index = self.home(hash);
+        loop {
+            let mut slot = self.slots[index].load(Acquire);
+            if slot == 0 {
+                if ids.start == ids.end {
+                    ids.start = next.fetch_add(BATCH as u32, Relaxed);
+                    ids.end = ids.start + BATCH as u32;
+                }
+                let (id, entry) = (ids.start, &self.entries[ids.start as usize]);
+                entry.start.store(string.as_ptr().cast_mut(), Relaxed);
+                entry.length.store(string.len() as u32, Relaxed);
+                entry.owner.store(owner, Relaxed);
+                match self.slots[index].compare_exchange(0, u64::from(hash) << 32 | u64::from(id), Release, Acquire) {
+                    Ok(_) => {
+                        ids.start += 1;
+                        return Interned { id, claimed: true };
+                    }
+                    Err(other) => slot = other,
+                }
+            }
+            if (slot >> 32) as u32 == hash && self.get(slot as u32) == string {
+                return Interned { id: slot as u32, claimed: self.claim(slot as u32, owner) };
+            }
+            index = self.after(index);
+        }
+    }
+
+    #[inline]
+    fn claim(&self, id: u32, owner: u32) -> bool {
+        let current = &self.entries[id as usize].owner;
+        owner < current.load(Relaxed) && owner < current.fetch_min(owner, Relaxed)
+    }
+
+    /// One more than the highest ID. A few below it are unused, and give empty or repeated strings.
+    pub fn id_limit(&self) -> usize {
+        self.id_limit as usize
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> &'static [u8] {
+        let entry = &self.entries[id as usize];
+        let start = entry.start.load(Relaxed);
+        if start.is_null() {
+            return &[];
+        }
+        // SAFETY: pointer and length were stored together from one static slice. Writers ask only for IDs that a slot
+        // has published, whose entries never change again; anyone else has the table after the writers have gone.
+        unsafe { std::slice::from_raw_parts(start, entry.length.load(Relaxed) as usize) }
+    }
+
+    #[inline]
+    pub fn owner(&self, id: u32) -> u32 {
+        self.entries[id as usize].owner.load(Relaxed)
+    }
+
+    pub fn find(&self, string: &[u8]) -> Option<u32> {
+        let hash = xxh3_64(string) as u32;
+        std::iter::successors(Some(self.home(hash)), |&index| Some(self.after(index)))
+            .map(|index| self.slots[index].load(Acquire))
+            .take_while(|&slot| slot != 0)
+            .find(|&slot| (slot >> 32) as u32 == hash && self.get(slot as u32) == string)
+            .map(|slot| slot as u32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_and_lowest_owners_survive_growth() {
+        let strings: Vec<&'static [u8]> = (0..5000).map(|number| &*format!("{number}").into_bytes().leak()).collect();
+        let interner = Interner::new(0);
+        let intern_all = |owner, strings: &[&'static [u8]]| -> Vec<u32> {
+            let mut writer = interner.writer();
+            let mut ids = |batch| writer.intern(batch, owner).iter().map(|found| found.id).collect::<Vec<_>>();
+            strings.chunks(BATCH).flat_map(&mut ids).collect()
+        };
+        let (early, all) = (intern_all(7, &strings[..3000]), intern_all(9, &strings));
+        assert_eq!(early, all[..3000]);
+        assert_eq!(intern_all(2, &strings[..10]), all[..10]);
+
+        let table = interner.finish();
+        for (index, (&string, &id)) in strings.iter().zip(&all).enumerate() {
+            assert_eq!((table.get(id), table.find(string)), (string, Some(id)));
+            assert_eq!(table.owner(id), [2, 7, 9][usize::from(index >= 10) + usize::from(index >= 3000)]);
+        }
+        assert_eq!(table.find(b"absent"), None);
+    }
+}

@@ -1,0 +1,51 @@
+//! The values of linker-defined symbols.
+
+use super::{Layout, Made, OutputSection, Place};
+use crate::sections::Traits;
+use crate::symbols::{Anchor, Program};
+
+impl Layout {
+    pub(super) fn anchor(&self, program: &Program, anchor: Anchor) -> Place {
+        let edge = |(index, section): (u32, &OutputSection), is_end: bool| Place {
+            address: if is_end { section.end() } else { section.address },
+            section: index,
+        };
+        let named = |name: &[u8], is_end| {
+            self.numbered().find(|(_, section)| section.name == name).map(|found| edge(found, is_end))
+        };
+        let end_of_last = |is_wanted: &dyn Fn(&OutputSection) -> bool| {
+            let mut loaded = self.numbered().filter(|(_, section)| section.is_alloc() && !section.is_tls_zeros());
+            loaded.rfind(|(_, section)| is_wanted(section)).map(|found| edge(found, true))
+        };
+        let is_small = |section: &OutputSection| !section.traits.contains(Traits::LARGE);
+        let data_end = || end_of_last(&|section| section.has_bytes() && is_small(section));
+        let place = match anchor {
+            Anchor::FileHeader => None,
+            Anchor::Start(name) => named(name, false),
+            Anchor::End(name) => named(name, true),
+            Anchor::Bound { section, is_end } => named(section, is_end),
+            Anchor::GotBase => self
+                .made(if program.files.arch.got_base_is_got_plt { Made::GotPlt } else { Made::Got })
+                .map(|got| got.start),
+            Anchor::CodeEnd => end_of_last(&|section| section.traits.contains(Traits::EXECUTE) && is_small(section)),
+            Anchor::DataEnd => data_end(),
+            Anchor::BssStart => named(b".bss", false).or_else(data_end),
+            Anchor::ImageEnd => end_of_last(&is_small),
+            // A program with a `.dynamic` section finds them there, and must not apply them twice.
+            Anchor::IfuncRelocations { is_end } => self.made(Made::PltRelocations).map(|table| {
+                let size = if is_end && !program.mode.is_dynamic { table.size } else { 0 };
+                Place { address: table.start.address + size, ..table.start }
+            }),
+            Anchor::TlsModuleBase => {
+                let first = self.numbered().find(|(_, section)| section.traits.contains(Traits::TLS));
+                first.map(|(section, _)| Place { address: self.tls.module_base, section })
+            }
+        };
+        place.unwrap_or(Place { address: self.base, section: 1 })
+    }
+
+    /// The address that `_GLOBAL_OFFSET_TABLE_` has, or would have.
+    pub fn got_base(&self, program: &Program) -> u64 {
+        self.anchor(program, Anchor::GotBase).address
+    }
+}

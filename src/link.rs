@@ -1,0 +1,70 @@
+//! The link: its passes, in order. Each returns a result that later ones borrow.
+
+use std::os::fd::OwnedFd;
+
+use crate::args::Config;
+use crate::diagnostic::Result;
+use crate::eh_frame::Frames;
+use crate::layout::{Kept, Layout, Locator, Runs};
+use crate::reloc::Decisions;
+use crate::symbols::{Bindings, Mode, Program};
+use crate::synthetic::{Image, Synthetic};
+use crate::{eh_frame, explain, icf, input, live, merge, output, sections, symbols, synthetic, trace};
+
+/// What a finished link leaves for the kernel to free.
+pub struct Leftovers {
+    pub input_size: u64,
+    pub old_output: Option<OwnedFd>,
+}
+
+pub fn link(config: &Config) -> Result<Leftovers> {
+    let inputs = input::open(config)?;
+    let _phase = trace::phase!("Link");
+    let files = input::parse(config, &inputs)?;
+    let mut sections = sections::read(config, &inputs, &files)?;
+    let symbols = symbols::resolve(config, &inputs, &files, &mut sections)?;
+    let mode = Mode::of(config, &files);
+    let program = &Program { config, mode, inputs: &inputs, files: &files, sections: &sections, symbols: &symbols };
+    explain::check_duplicates(program)?;
+    let mut bindings = program.bind()?;
+    let frames = eh_frame::split(program, &bindings)?;
+    let decisions = Decisions::new(config, mode);
+
+    let mut draft = arrange(program, &bindings, &frames, &decisions)?;
+    let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
+    if locator.mark_distant(&mut bindings) {
+        draft = arrange(program, &bindings, &frames, &decisions)?;
+        locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
+    }
+    let targets = draft.synthetic.resolve(&locator, bindings);
+    let image =
+        Image { program, layout: &draft.layout, locator: &locator, synthetic: &draft.synthetic, targets: &targets };
+    explain::record_sizes(&locator);
+    let leftovers = Leftovers { input_size: inputs.size, old_output: output::write(&image, &decisions)? };
+
+    // The process is about to end, and freeing millions of small things would only delay it.
+    std::mem::forget((draft, targets));
+    std::mem::forget((frames, symbols, sections, files, inputs));
+    Ok(leftovers)
+}
+
+struct Draft<'a> {
+    kept: Kept<'a>,
+    runs: Runs,
+    synthetic: Synthetic,
+    layout: Layout,
+}
+
+/// Decides what the output holds, and where.
+fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decisions: &Decisions) -> Result<Draft<'a>> {
+    let live = live::mark(program, bindings, frames, decisions);
+    explain::check_references(program, &live)?;
+    let merged = merge::merge(program, |id| live.has(id))?;
+    let folds = icf::fold_identical(program, bindings, frames, &live, &merged);
+    let compact_frames = eh_frame::compact(program, frames, |id| live.has(id) && !folds.has(id));
+    let kept = Kept { live, merged, folds, frames, compact_frames };
+    let runs = Runs::pack(program, &kept);
+    let mut synthetic = synthetic::size(program, bindings, &kept)?;
+    let layout = synthetic.lay_out(program, &kept, &runs)?;
+    Ok(Draft { kept, runs, synthetic, layout })
+}

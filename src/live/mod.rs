@@ -1,0 +1,70 @@
+//! Which sections are live, and what their relocations need.
+//!
+//! Both answers come from one walk over the relocations. Without `--gc-sections` it visits every section; with it, only
+//! those that the roots reach.
+
+mod collect;
+mod scan;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use scan::{DynamicReloc, Findings, Refused};
+
+use crate::arch::Relocator;
+use crate::eh_frame::Frames;
+use crate::reloc::Decisions;
+use crate::sections::{Kind, SectionId};
+use crate::symbols::{Bindings, Program};
+use crate::{trace, with_relocator};
+
+pub struct Live {
+    marks: Vec<AtomicBool>,
+    /// For each object.
+    pub findings: Vec<Findings>,
+}
+
+impl Live {
+    #[inline]
+    pub fn has(&self, id: SectionId) -> bool {
+        self.marks[id.index()].load(Relaxed)
+    }
+}
+
+/// What both kinds of walk read.
+#[derive(Clone, Copy)]
+struct Graph<'a> {
+    program: &'a Program<'a>,
+    bindings: &'a Bindings,
+    frames: &'a Frames,
+    decisions: &'a Decisions,
+    marks: &'a [AtomicBool],
+}
+
+pub fn mark(program: &Program, bindings: &Bindings, frames: &Frames, decisions: &Decisions) -> Live {
+    let _phase = trace::phase!("markLive");
+    let marks: Vec<AtomicBool> = bytemuck::zeroed_vec(program.sections.id_limit());
+    let graph = Graph { program, bindings, frames, decisions, marks: &marks };
+    let findings = with_relocator!(program.files.arch, R => match program.config.gc_sections {
+        true => collect::walk_from_roots::<R>(graph),
+        false => program.map_objects("Scan relocations", |file| walk_object::<R>(graph, file)),
+    });
+    Live { marks, findings }
+}
+
+fn walk_object<R: Relocator>(graph: Graph, file: usize) -> Findings {
+    let (sections, frames) = (&graph.program.sections.objects[file], &graph.frames.0[file]);
+    let mut findings = Findings::default();
+    let mut scanner = scan::Scanner::new(graph, file, &mut findings);
+    for (id, section) in sections.iter().filter(|(_, section)| section.kind != Kind::Unused) {
+        graph.marks[id.index()].store(true, Relaxed);
+        if section.is_alloc() && section.kind == Kind::Plain {
+            scanner.scan::<R>(id, section, section.relocs, |_| {});
+        }
+    }
+    for record in frames.records.iter().filter(|record| record.function.is_some()) {
+        scanner.scan_fde::<R>(record, |_| {});
+    }
+    findings.sort();
+    findings
+}

@@ -1,0 +1,125 @@
+//! Cutting the file into blocks of similar size. The cuts depend on the layout alone, and so does the build ID.
+
+use std::ops::Range;
+
+use crate::elf::{Rela, RelaFields};
+use crate::layout::{Content, Part};
+use crate::sections::{Kind, SectionId, Traits};
+use crate::synthetic::Image;
+use crate::trace;
+
+/// With its inputs, a block fits in a core's own cache.
+const BLOCK_SIZE: u64 = 256 << 10;
+/// A longer gap is left as a hole.
+const LONGEST_GAP: u64 = 64 << 10;
+/// A larger section is written in slices, so that it does not keep one thread busy while the others wait.
+const LARGEST_WHOLE_SECTION: u64 = 4 << 20;
+/// No rewrite of instructions reaches further from its relocation.
+const REWRITE_REACH: u64 = 24;
+
+pub struct Block {
+    pub offset: u64,
+    pub size: usize,
+    pub items: Range<usize>,
+}
+
+pub struct Item {
+    pub offset: u64,
+    pub size: u64,
+    /// An index of the layout's sections, which is out of range for headers.
+    pub section: usize,
+    pub source: Source,
+}
+
+pub enum Source {
+    FileHeaders,
+    SectionHeaders,
+    Part(Content),
+    Slice(Box<Slice>),
+}
+
+/// Some of a large input section.
+pub struct Slice {
+    pub section: SectionId,
+    pub start: usize,
+    pub relocs: &'static [Rela],
+}
+
+pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
+    let _phase = trace::phase!("Plan blocks");
+    let layout = image.layout;
+    let mut items = Vec::with_capacity(2 + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>());
+    items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
+    for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| section.has_bytes()) {
+        for part in section.parts.iter().filter(|part| part.size != 0) {
+            let item = Item {
+                offset: section.offset + part.offset,
+                size: part.size,
+                section: index,
+                source: Source::Part(part.content),
+            };
+            if part.size <= LARGEST_WHOLE_SECTION || add_slices(image, part, &item, &mut items).is_none() {
+                items.push(item);
+            }
+        }
+    }
+    let offset = layout.section_headers_offset;
+    items.push(Item { offset, size: layout.file_size - offset, section: usize::MAX, source: Source::SectionHeaders });
+    if !items.is_sorted_by_key(|item| item.offset) {
+        items.sort_by_key(|item| item.offset);
+    }
+
+    let mut blocks: Vec<Block> = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        let previous_end = blocks.last().map_or(0, |block| block.offset + block.size as u64);
+        let is_adjacent = item.offset.wrapping_sub(previous_end) <= LONGEST_GAP;
+        match blocks.last_mut() {
+            Some(block) if is_adjacent && (block.size as u64) + item.size / 2 < BLOCK_SIZE => {
+                (block.size, block.items.end) = ((item.offset + item.size - block.offset) as usize, index + 1);
+            }
+            _ => {
+                let offset = if is_adjacent { previous_end } else { item.offset };
+                blocks.push(Block {
+                    offset,
+                    size: (item.offset + item.size - offset) as usize,
+                    items: index..index + 1,
+                });
+            }
+        }
+    }
+    (items, blocks)
+}
+
+/// `None` if the part cannot be sliced.
+fn add_slices(image: &Image, part: &Part, whole: &Item, items: &mut Vec<Item>) -> Option<()> {
+    let (_, id) = image.locator.runs.first_section(part)?;
+    let section = image.program.sections.get(id);
+    let mut relocs = section.relocs;
+    if section.kind != Kind::Plain || !relocs.is_sorted_by_key(Rela::offset) {
+        return None;
+    }
+    // A cut needs room on both sides in code, and elsewhere only has to miss the relocated words.
+    let (before, after) =
+        if section.traits.contains(Traits::EXECUTE) { (REWRITE_REACH, REWRITE_REACH) } else { (0, 8) };
+    let mut start = 0;
+    while start < part.size {
+        let mut end = start + BLOCK_SIZE;
+        let mut count = relocs.partition_point(|reloc| reloc.offset() < end);
+        end = end.max(count.checked_sub(1).map_or(0, |last| relocs[last].offset() + after));
+        while let Some(next) = relocs.get(count).filter(|next| next.offset() < end.saturating_add(before)) {
+            (end, count) = (end.max(next.offset() + after), count + 1);
+        }
+        if end >= part.size {
+            (end, count) = (part.size, relocs.len());
+        }
+        let slice = Slice { section: id, start: start as usize, relocs: &relocs[..count] };
+        items.push(Item {
+            offset: whole.offset + start,
+            size: end - start,
+            section: whole.section,
+            source: Source::Slice(Box::new(slice)),
+        });
+        (start, relocs) = (end, &relocs[count..]);
+    }
+    Some(())
+}

@@ -1,0 +1,141 @@
+//! Writing the output.
+//!
+//! The file is cut into blocks. A thread builds one in a buffer that stays in its cache, hashes it for the build ID,
+//! and hands it to the kernel. The output is never mapped or read back.
+
+mod blocks;
+mod build_id;
+mod headers;
+mod relocate;
+mod section;
+
+use std::os::fd::OwnedFd;
+
+use blocks::{Block, Item, Source};
+use bstr::ByteSlice;
+
+use crate::diagnostic::{self, Context, Error, Result, gather};
+use crate::layout::Content;
+use crate::reloc::Decisions;
+use crate::sections::Traits;
+use crate::synthetic::Image;
+use crate::sys::mapping;
+use crate::sys::output_file::OutputFile;
+use crate::trace::{self, Detail};
+use crate::{parallel, with_relocator};
+
+/// Returns a handle on the file that the output replaced.
+pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
+    let _phase = trace::phase!("Write output file");
+    let (config, layout) = (image.program.config, image.layout);
+    let path = image.program.inputs.output_path(config);
+    let cannot_write = || format!("cannot write {}", path.display());
+    let writer = Writer {
+        image: *image,
+        decisions,
+        got_base: layout.got_base(image.program),
+        entry: headers::entry_point(image),
+    };
+    let (items, blocks) = blocks::cut(image);
+    let file = {
+        let _phase = trace::phase!("Create output file");
+        OutputFile::create(path, layout.file_size, 0o777).context(cannot_write)?
+    };
+
+    let names: Vec<Detail> =
+        layout.sections.iter().map(|section| trace::text(|| section.name.as_bstr().to_string())).collect();
+    let detail = |index: usize| names.get(items[blocks[index].items.end - 1].section).copied().unwrap_or(Detail::None);
+    let written = parallel::map_with("Write block", blocks.len(), detail, Vec::new, |buffer, index| {
+        let block = &blocks[index];
+        let (bytes, faults) = writer.build(block, &items[block.items.clone()], buffer);
+        let digest = build_id::digest(&config.build_id, bytes);
+        file.write_at(bytes, block.offset).map(|()| (digest, faults))
+    });
+    let (digests, faults): (Vec<_>, Vec<_>) =
+        written.into_iter().collect::<Result<Vec<_>, _>>().context(cannot_write)?.into_iter().unzip();
+    check_inputs_unshrunk()?;
+    diagnostic::forgivable(config.noinhibit_exec, Error::all(faults.into_iter().flatten()))?;
+    diagnostic::check_warnings()?;
+
+    let _phase = trace::phase!("Publish output file");
+    if let Some((offset, id)) = build_id::finish(image, &digests)? {
+        file.write_at(&id, offset).context(cannot_write)?;
+    }
+    file.publish().context(cannot_write)
+}
+
+fn check_inputs_unshrunk() -> Result<()> {
+    const FILES_IN_A_TASK: usize = 32;
+    let files = mapping::mapped_files();
+    let tasks = files.chunks(FILES_IN_A_TASK).collect();
+    gather(parallel::map_items(
+        "Check inputs",
+        tasks,
+        |_| Detail::None,
+        |_, files| files.iter().try_for_each(mapping::check_unshrunk),
+    ))?;
+    Ok(())
+}
+
+struct Writer<'a> {
+    image: Image<'a>,
+    decisions: &'a Decisions,
+    got_base: u64,
+    entry: u64,
+}
+
+impl Writer<'_> {
+    /// The block's bytes, and the errors in them.
+    fn build<'b>(&self, block: &Block, items: &[Item], buffer: &'b mut Vec<u8>) -> (&'b [u8], Vec<Error>) {
+        if buffer.len() < block.size {
+            *buffer = vec![0; block.size.next_power_of_two()];
+        }
+        let (bytes, mut faults, mut end) = (&mut buffer[..block.size], Vec::new(), 0);
+        for item in items {
+            let start = (item.offset - block.offset) as usize;
+            let continues_section =
+                item.offset > self.image.layout.sections.get(item.section).map_or(u64::MAX, |section| section.offset);
+            fill(&mut bytes[end..start], if continues_section { self.filler(item.section) } else { [0; 4] });
+            end = start + item.size as usize;
+            self.write_item(item, &mut bytes[start..end], &mut faults);
+        }
+        (bytes, faults)
+    }
+
+    fn write_item(&self, item: &Item, out: &mut [u8], faults: &mut Vec<Error>) {
+        let image = &self.image;
+        let object = match &item.source {
+            Source::FileHeaders => return headers::write_file_headers(image, self.entry, out),
+            Source::SectionHeaders => return headers::write_section_headers(image.layout, out),
+            &Source::Part(Content::Made { made, piece }) => {
+                faults.extend(image.write_made(made, piece as usize, out).err());
+                image.object_of(made, piece as usize)
+            }
+            &Source::Part(Content::Run { file, index }) => {
+                with_relocator!(image.program.files.arch, R => self.write_run::<R>(file, index, item.section, out, faults));
+                Some(file as usize)
+            }
+            Source::Slice(slice) => {
+                with_relocator!(image.program.files.arch, R => self.write_slice::<R>(slice, out, faults));
+                Some(image.program.sections.owner(slice.section))
+            }
+        };
+        if let Some(object) = object {
+            trace::share(image.program.files.objects[object].file.id, item.size);
+        }
+    }
+
+    /// What fills the gaps in the output section with this index.
+    fn filler(&self, section: usize) -> [u8; 4] {
+        let is_code = self.image.layout.sections[section].traits.contains(Traits::EXECUTE);
+        if is_code { self.image.program.files.arch.trap } else { [0; 4] }
+    }
+}
+
+/// The pattern ends with the gap, because what follows a gap is aligned.
+#[inline]
+fn fill(gap: &mut [u8], pattern: [u8; 4]) {
+    let (first, words) = gap.as_rchunks_mut::<4>();
+    first.copy_from_slice(&pattern[4 - first.len()..]);
+    words.fill(pattern);
+}

@@ -1,0 +1,177 @@
+//! Applying relocations: the two hottest loops of the link.
+
+use super::Writer;
+use crate::arch::{Action, Expr, Fault, Relocator, Site};
+use crate::diagnostic::Error;
+use crate::elf::{Rela, RelaFields, SymFields};
+use crate::explain;
+use crate::reloc::Needs;
+use crate::sections::{Section, SectionId, Traits};
+use crate::synthetic::{State, Target};
+
+/// Bytes of a section that have been copied to the output, with the relocations that fall in them.
+pub struct Patch<'a> {
+    pub file: usize,
+    pub id: SectionId,
+    pub section: &'a Section,
+    pub relocs: &'a [Rela],
+    pub out: &'a mut [u8],
+    /// The offset in the section, and the address, of `out[0]`.
+    pub start: u64,
+    pub address: u64,
+}
+
+impl Patch<'_> {
+    #[inline(always)]
+    fn site(&mut self, reloc: &Rela, got_base: u64) -> Site<'_> {
+        let offset = reloc.offset().wrapping_sub(self.start);
+        Site { bytes: self.out, offset: offset as usize, address: self.address.wrapping_add(offset), got_base }
+    }
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(super) fn relocate<R: Relocator>(&self, mut patch: Patch, faults: &mut Vec<Error>) {
+        if patch.relocs.is_empty() {
+            return;
+        }
+        let outcome = if patch.section.is_alloc() {
+            self.relocate_loaded::<R>(&mut patch)
+        } else {
+            self.relocate_unloaded::<R>(&mut patch)
+        };
+        if let Err((done, fault)) = outcome {
+            self.report::<R>(patch, done, fault, faults);
+        }
+    }
+
+    /// Reports the relocation at `index`, and goes on with the rest.
+    #[cold]
+    fn report<R: Relocator>(&self, mut patch: Patch, mut index: usize, mut fault: Fault, faults: &mut Vec<Error>) {
+        /// Describing a fault is slow, and when one relocation in a block overflows, thousands may.
+        const MOST_IN_A_BLOCK: usize = 20;
+        loop {
+            if faults.len() < MOST_IN_A_BLOCK {
+                faults.push(explain::relocation_fault(self.image.program, patch.id, &patch.relocs[index], fault));
+            }
+            patch.relocs = &patch.relocs[index + 1..];
+            let outcome = if patch.section.is_alloc() {
+                self.relocate_loaded::<R>(&mut patch)
+            } else {
+                self.relocate_unloaded::<R>(&mut patch)
+            };
+            let Err(next) = outcome else { return };
+            (index, fault) = next;
+        }
+    }
+
+    /// Fails with the index of the relocation at fault.
+    #[inline(always)]
+    fn relocate_loaded<R: Relocator>(&self, patch: &mut Patch) -> Result<(), (usize, Fault)> {
+        let (targets, all) = (&self.image.targets.0[patch.file][..], patch.relocs);
+        let (bytes, is_writable) = (patch.section.bytes(), patch.section.traits.contains(Traits::WRITE));
+        let mut relocs = all;
+        while let [reloc, rest @ ..] = relocs {
+            let failed = |fault| (all.len() - rest.len() - 1, fault);
+            let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
+            let action = self.decisions.get::<R>(is_writable, target.class, bytes, relocs).action;
+            relocs = rest;
+            if action == Action::Direct && target.state != State::Piece {
+                let value = target.address.wrapping_add(reloc.addend());
+                R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self.got_base), value).map_err(failed)?;
+            } else {
+                if let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? {
+                    R::apply(reloc.kind(), action, patch.site(reloc, self.got_base), value).map_err(failed)?;
+                }
+                relocs = rest.get(R::swallowed(reloc.kind(), action)..).unwrap_or_default();
+            }
+        }
+        Ok(())
+    }
+
+    /// What `action` leads to, plus the addend. `None` leaves the bytes alone.
+    #[inline(always)]
+    fn value(&self, file: usize, reloc: &Rela, target: &Target, action: Action) -> Result<Option<u64>, Fault> {
+        let (image, tls) = (&self.image, &self.image.layout.tls);
+        let base = match action {
+            Action::Skip | Action::Refuse(_) => return Ok(None),
+            Action::Direct | Action::Rebase | Action::GotToDirect => {
+                return target.plus(reloc.addend(), image.locator).map(Some).ok_or(Fault::OutsidePieces);
+            }
+            Action::Lookup => 0,
+            Action::Plt => image.plt_address(target),
+            Action::Got => image.got_address(target, Needs::GOT),
+            Action::GotBase => self.got_base,
+            Action::Size => self.symbol_size(file, reloc.symbol()),
+            Action::TlsPair => image.got_address(target, Needs::TLS_PAIR),
+            Action::TlsModule => image.tls_module_address(),
+            Action::TlsDescriptor => image.got_address(target, Needs::TLS_DESCRIPTOR),
+            Action::GotTpOffset | Action::ToInitialExec => image.got_address(target, Needs::TP_OFFSET),
+            Action::TpOffset | Action::ToLocalExec if target.state == State::Absent => 0,
+            Action::TpOffset | Action::ToLocalExec => target.address.wrapping_sub(tls.thread_pointer),
+            Action::TlsOffset => target.address.wrapping_sub(tls.start),
+        };
+        Ok(Some(base.wrapping_add(reloc.addend())))
+    }
+
+    fn symbol_size(&self, file: usize, index: usize) -> u64 {
+        let (program, object) = (self.image.program, &self.image.program.files.objects[file]);
+        object.id(index).map_or(object.elf.symbols.get(index), |id| program.owning_sym(id)).map_or(0, |sym| sym.size())
+    }
+
+    /// Debug information and other sections that are not loaded. They get plain values, and were never scanned.
+    #[inline(never)]
+    fn relocate_unloaded<R: Relocator>(&self, patch: &mut Patch) -> Result<(), (usize, Fault)> {
+        let (targets, locator) = (&self.image.targets.0[patch.file][..], self.image.locator);
+        let tombstone = self.tombstone(patch);
+        for (index, reloc) in patch.relocs.iter().enumerate() {
+            let failed = |fault| (index, fault);
+            let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
+            let expr = R::expr(reloc.kind());
+            let is_gone = target.state == State::Absent || target.state == State::Folded && tombstone.covers_folded;
+            let value = match expr {
+                Expr::Word | Expr::Narrow | Expr::TlsOffset if is_gone => {
+                    tombstone.value & if expr == Expr::Word { u64::MAX } else { u32::MAX.into() }
+                }
+                Expr::Word | Expr::Narrow | Expr::Distance | Expr::Call => {
+                    target.plus(reloc.addend(), locator).ok_or_else(|| failed(Fault::OutsidePieces))?
+                }
+                _ => {
+                    let action = match expr {
+                        Expr::Nothing => Action::Skip,
+                        Expr::TlsOffset => Action::TlsOffset,
+                        Expr::TlsLocalExec => Action::TpOffset,
+                        Expr::Size => Action::Size,
+                        Expr::GotBase => Action::GotBase,
+                        _ => return Err(failed(Fault::NotLoaded)),
+                    };
+                    let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? else { continue };
+                    value
+                }
+            };
+            R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self.got_base), value).map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    fn tombstone(&self, patch: &Patch) -> Tombstone {
+        let program = self.image.program;
+        let name = patch.section.name(&program.files.objects[patch.file]);
+        let chosen = program.config.z.dead_reloc_in_nonalloc.iter().rfind(|(pattern, _)| pattern.matches(name));
+        let usual = match name {
+            // Two zeros end these lists.
+            b".debug_loc" | b".debug_ranges" => 1,
+            b".debug_names" => u64::MAX,
+            _ => 0,
+        };
+        // A breakpoint on a folded function's line should still be found.
+        let covers_folded = patch.section.traits.contains(Traits::DEBUG) && name != b".debug_line";
+        Tombstone { value: chosen.map_or(usual, |&(_, value)| value), covers_folded }
+    }
+}
+
+/// What a reference to something that is not in the output becomes.
+struct Tombstone {
+    value: u64,
+    covers_folded: bool,
+}

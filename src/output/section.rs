@@ -1,0 +1,87 @@
+//! Copying input sections into a block.
+
+use super::blocks::Slice;
+use super::relocate::Patch;
+use super::{Writer, fill};
+use crate::arch::Relocator;
+use crate::diagnostic::Error;
+use crate::sections::{Contents, Kind, Section, SectionId};
+use crate::sys::cpu::prefetch;
+
+impl Writer<'_> {
+    pub(super) fn write_run<R: Relocator>(
+        &self,
+        file: u32,
+        index: u32,
+        output: usize,
+        out: &mut [u8],
+        faults: &mut Vec<Error>,
+    ) {
+        let (locator, filler) = (self.image.locator, self.filler(output));
+        let (members, file) = (locator.runs.members(file, index), file as usize);
+        let sections = &self.image.program.sections.objects[file];
+        let run_address = locator.section(members[0]).unwrap_or_default().address;
+        let mut end = 0;
+        for (at, &id) in members.iter().enumerate() {
+            if let Some(&ahead) = members.get(at + 4) {
+                prefetch(sections.get(ahead).bytes().as_ptr());
+                prefetch(sections.get(ahead).relocs.as_ptr());
+            }
+            let section = sections.get(id);
+            let start = (end as u64).next_multiple_of(1 << section.align_log2) as usize;
+            fill(&mut out[end..start], filler);
+            end = start + locator.kept.size(file, section) as usize;
+            let (out, address) = (&mut out[start..end], run_address.wrapping_add(start as u64));
+            match (section.kind, section.contents) {
+                (Kind::Mergeable, _) => {
+                    locator.kept.merged.write(locator.kept.merged.index(file, section), section, out)
+                }
+                (Kind::EhFrame, _) => self.write_unwind_table::<R>(file, id, section, out, address, faults),
+                (_, Contents::Zeros(_)) => out.fill(0),
+                (_, Contents::Bytes(bytes)) => {
+                    out.copy_from_slice(bytes);
+                    self.relocate::<R>(
+                        Patch { file, id, section, relocs: section.relocs, out, start: 0, address },
+                        faults,
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn write_slice<R: Relocator>(&self, slice: &Slice, out: &mut [u8], faults: &mut Vec<Error>) {
+        let Slice { section: id, start, relocs } = *slice;
+        let (file, section) = (self.image.program.sections.owner(id), self.image.program.sections.get(id));
+        let Contents::Bytes(bytes) = section.contents else { return out.fill(0) };
+        out.copy_from_slice(&bytes[start..][..out.len()]);
+        let address = self.image.locator.offset(id, start as u64).unwrap_or_default().address;
+        self.relocate::<R>(Patch { file, id, section, relocs, out, start: start as u64, address }, faults);
+    }
+
+    fn write_unwind_table<R: Relocator>(
+        &self,
+        file: usize,
+        id: SectionId,
+        section: &Section,
+        out: &mut [u8],
+        table: u64,
+        faults: &mut Vec<Error>,
+    ) {
+        let locator = self.image.locator;
+        let (frames, compact) = (&locator.kept.frames.0[file], &locator.kept.compact_frames);
+        for (record, offset) in compact.records(file, frames, section.ordinal) {
+            let (out, address) =
+                (&mut out[offset as usize..][..record.size as usize], table.wrapping_add(offset.into()));
+            out.copy_from_slice(frames.bytes(record));
+            if record.function.is_some() {
+                let (home, home_offset) = compact.cie_home(file, record);
+                let cie = locator.section(home).unwrap_or_default().address.wrapping_add(home_offset);
+                out[4..8].copy_from_slice(&(address.wrapping_add(4).wrapping_sub(cie) as u32).to_le_bytes());
+            }
+            self.relocate::<R>(
+                Patch { file, id, section, relocs: frames.relocs(record), out, start: record.offset.into(), address },
+                faults,
+            );
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Copy relocations.
+//!
+//! Code that is not position-independent needs a library's variable at a fixed address. So the executable gives it
+//! space, has the loader copy its first value there, and exports it under all its names for the library to use too.
+
+use hashbrown::HashMap;
+
+use super::slots::Row;
+use crate::diagnostic::{Error, Result, symbol_name};
+use crate::elf::{self, SymFields};
+use crate::error;
+use crate::input::SymbolId;
+use crate::layout::{Layout, Made, MadeSection, Place};
+use crate::reloc::Needs;
+use crate::symbols::{Owner, Program};
+
+#[derive(Default)]
+pub struct Copies {
+    /// One name of each variable.
+    pub variables: Vec<SymbolId>,
+    /// Names that only libraries use.
+    pub aliases: Vec<SymbolId>,
+    /// By any name: whether it is read-only, and its offset.
+    homes: HashMap<SymbolId, (bool, u64)>,
+    /// The size and alignment of the writable and the read-only space.
+    spaces: [(u64, u64); 2],
+}
+
+impl Copies {
+    pub fn plan(program: &Program, rows: &[Row]) -> Result<Self> {
+        let (mut copies, mut by_address, mut errors) = (Self::default(), HashMap::new(), Vec::new());
+        for row in rows.iter().filter(|row| row.needs.intersects(Needs::COPY | Needs::CANONICAL)) {
+            let Some((id, Owner::Library(file, index))) = row.id.map(|id| (id, program.symbols.get(id).owner())) else {
+                continue;
+            };
+            let library = &program.files.libraries[file];
+            let sym = library.symbols[index].sym;
+            let refusal = |why| {
+                let name = symbol_name(program.files.names.get(id));
+                error!("cannot preempt symbol {name} of {}: {why}; recompile with -fPIC", library.file)
+            };
+            if sym.st_visibility() != elf::STV_DEFAULT {
+                errors.push(refusal("it is protected, so the library would keep using its own"));
+            } else if row.needs.contains(Needs::COPY) && !(1..1 << 48).contains(&sym.size()) {
+                errors.push(refusal("a copy relocation needs its size"));
+            } else if row.needs.contains(Needs::COPY) {
+                let home = *by_address.entry((file, sym.value())).or_insert_with(|| {
+                    copies.variables.push(id);
+                    copies.reserve(library.is_read_only(sym), sym.size(), library.alignment(sym))
+                });
+                copies.homes.insert(id, home);
+            }
+        }
+        Error::all(errors)?;
+
+        for (file, library) in
+            program.files.libraries.iter().enumerate().filter(|&(file, _)| by_address.keys().any(|key| key.0 == file))
+        {
+            for (index, (symbol, &id)) in library.symbols.iter().zip(&library.ids).enumerate() {
+                if symbol.sym.st_type() == elf::STT_OBJECT
+                    && let Some(&home) = by_address.get(&(file, symbol.sym.value()))
+                    && program.symbols.get(id).owner() == Owner::Library(file, index)
+                    && copies.homes.insert(id, home).is_none()
+                    && program.symbols.imported[file].binary_search(&(index as u32)).is_err()
+                {
+                    copies.aliases.push(id);
+                }
+            }
+        }
+        Ok(copies)
+    }
+
+    fn reserve(&mut self, is_read_only: bool, size: u64, align: u64) -> (bool, u64) {
+        let space = &mut self.spaces[usize::from(is_read_only)];
+        let offset = elf::align_up(space.0, align);
+        *space = (offset.saturating_add(size), space.1.max(align));
+        (is_read_only, offset)
+    }
+
+    pub fn has(&self, id: SymbolId) -> bool {
+        self.homes.contains_key(&id)
+    }
+
+    pub fn place(&self, layout: &Layout, id: SymbolId) -> Option<Place> {
+        let &(is_read_only, offset) = self.homes.get(&id)?;
+        let start = layout.made(if is_read_only { Made::ReadOnlyCopies } else { Made::Copies })?.start;
+        Some(Place { address: start.address + offset, ..start })
+    }
+
+    pub fn sections(&self) -> Vec<MadeSection> {
+        let spaces = [Made::Copies, Made::ReadOnlyCopies].into_iter().zip(self.spaces);
+        spaces
+            .filter_map(|(made, (size, align))| Some(MadeSection { align, ..MadeSection::whole(made, size as usize)? }))
+            .collect()
+    }
+}

@@ -1,0 +1,217 @@
+//! `.dynsym` and `.dynstr`: what the output takes from other modules, and then what it offers, ordered by hash bucket.
+
+use super::slots::{Slots, needs_of};
+use super::symbol_record::Record;
+use super::symbol_table::is_mentioned;
+use super::versions::Versions;
+use super::{Image, hash_tables, write_all, write_names};
+use crate::args::HashStyle;
+use crate::diagnostic::Result;
+use crate::elf::{SYM_SIZE, Sym};
+use crate::ensure;
+use crate::input::SymbolId;
+use crate::layout::{Made, MadeSection};
+use crate::reloc::Needs;
+use crate::script::version;
+use crate::symbols::{Class, Flags, Owner, Program};
+
+const SYMBOLS_IN_A_PIECE: usize = 4096;
+
+/// Empty for a static executable.
+#[derive(Default)]
+pub struct DynamicSymbols {
+    /// In the table's order, without the null symbol.
+    pub entries: Vec<Entry>,
+    /// How many at the start no lookup needs to find.
+    pub unhashed: usize,
+    index_of: Vec<u32>,
+    /// The symbols' names, by owner. The other strings follow them.
+    groups: Vec<Group>,
+    pub other_strings: Strings,
+    pub versions: Versions,
+    /// The indices of the libraries that the loader must load.
+    pub needed: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub id: SymbolId,
+    pub name_offset: u32,
+    pub hash: u32,
+    pub version: u16,
+    is_hashed: bool,
+}
+
+#[derive(Default)]
+struct Group {
+    entries: Vec<Entry>,
+    names: Vec<&'static [u8]>,
+    names_size: u64,
+}
+
+/// The end of `.dynstr`.
+#[derive(Default)]
+pub struct Strings {
+    start: u32,
+    bytes: Vec<u8>,
+}
+
+impl Strings {
+    pub fn add(&mut self, string: &[u8]) -> u32 {
+        let offset = self.start + self.bytes.len() as u32;
+        self.bytes.extend(string.iter().chain(&[0]));
+        offset
+    }
+}
+
+impl DynamicSymbols {
+    pub fn collect(program: &Program, slots: &Slots) -> Result<Self> {
+        if !program.mode.is_dynamic {
+            return Ok(Self::default());
+        }
+        let is_listed = |&id: &SymbolId| {
+            let global = program.symbols.get(id);
+            global.flags().contains(Flags::EXPORTED)
+                || global.binding().class == Class::Unresolved && is_mentioned(program, id)
+        };
+        let mut groups = vec![Group { names: vec![b""], names_size: 1, ..Group::default() }];
+        let mut needed = Vec::new();
+        for library in 0..program.files.libraries.len() {
+            let imports =
+                program.imported_from(library).filter(|&id| is_mentioned(program, id) || slots.copies.has(id));
+            let group = Group::of(program, slots, imports);
+            needed.extend((program.symbols.is_library_needed[library] || !group.entries.is_empty()).then_some(library));
+            groups.push(group);
+        }
+        let linker_defined = program.symbols.linker_defined.iter().map(|symbol| symbol.id).filter(is_listed);
+        groups.push(Group::of(program, slots, linker_defined.chain(slots.copies.aliases.iter().copied())));
+        groups.extend(
+            program.map_objects("Choose exports", |file| {
+                Group::of(program, slots, program.owned_by(file).filter(is_listed))
+            }),
+        );
+
+        let mut names_size = 0;
+        for group in &mut groups {
+            group
+                .entries
+                .iter_mut()
+                .for_each(|entry| entry.name_offset = entry.name_offset.wrapping_add(names_size as u32));
+            names_size += group.names_size;
+        }
+        ensure!(names_size < 1 << 31, "the dynamic symbols' names take more than 2 GiB");
+        let mut other_strings = Strings { start: names_size as u32, bytes: Vec::new() };
+        let imports = groups[..program.files.libraries.len() + 2].iter_mut().flat_map(|group| &mut group.entries);
+        let versions = Versions::new(program, imports, &needed, &mut other_strings)?;
+        let (entries, unhashed) = in_bucket_order(&groups);
+        let mut index_of = vec![0; program.files.names.id_limit()];
+        entries.iter().zip(1..).for_each(|(entry, index)| index_of[entry.id.index()] = index);
+        Ok(Self { entries, unhashed, index_of, groups, other_strings, versions, needed })
+    }
+
+    #[inline]
+    pub fn index_of(&self, id: SymbolId) -> u32 {
+        self.index_of.get(id.index()).copied().unwrap_or(0)
+    }
+
+    /// The names in input order, each with its index in the table.
+    pub fn names(&self) -> impl Iterator<Item = (&'static [u8], u32)> {
+        self.groups
+            .iter()
+            .flat_map(|group| group.names.iter().zip(&group.entries))
+            .map(|(name, entry)| (*name, self.index_of(entry.id)))
+    }
+
+    pub fn sections(&self, program: &Program) -> Vec<MadeSection> {
+        if !program.mode.is_dynamic {
+            return Vec::new();
+        }
+        let symbols = [1].into_iter().chain(self.entries.chunks(SYMBOLS_IN_A_PIECE).map(<[_]>::len));
+        let strings = self.groups.iter().map(|group| group.names_size).chain([self.other_strings.bytes.len() as u64]);
+        let mut sections = vec![
+            MadeSection::new(Made::DynamicSymbols, symbols.map(|count| count as u64 * SYM_SIZE).collect()).with_info(1),
+            MadeSection::new(Made::DynamicStrings, strings.collect()),
+        ];
+        let style = program.config.hash_style;
+        sections.extend(
+            MadeSection::whole(Made::GnuHash, hash_tables::gnu_size(self)).filter(|_| style != HashStyle::Sysv),
+        );
+        sections.extend(
+            MadeSection::whole(Made::SysvHash, hash_tables::sysv_size(self)).filter(|_| style != HashStyle::Gnu),
+        );
+        sections.extend(self.versions.sections(self.entries.len() + 1));
+        sections
+    }
+
+    pub fn write_symbols(&self, image: &Image, piece: usize, out: &mut [Sym]) {
+        let Some(chunk) = piece.checked_sub(1) else { return out.fill(Sym::default()) };
+        for (out, entry) in out.iter_mut().zip(&self.entries[chunk * SYMBOLS_IN_A_PIECE..]) {
+            *out = Record::of_global(image, entry.id).encode(entry.name_offset);
+        }
+    }
+
+    pub fn write_versions(&self, out: &mut [u8]) {
+        write_all(
+            out,
+            [version::LOCAL].into_iter().chain(self.entries.iter().map(|entry| entry.version)).map(u16::to_le_bytes),
+        );
+    }
+
+    pub fn write_strings(&self, piece: usize, out: &mut [u8]) {
+        match self.groups.get(piece) {
+            Some(group) => write_names(out, group.names.iter().copied()),
+            None => out.copy_from_slice(&self.other_strings.bytes),
+        }
+    }
+}
+
+impl Group {
+    fn of(program: &Program, slots: &Slots, ids: impl Iterator<Item = SymbolId>) -> Self {
+        let mut group = Self::default();
+        for id in ids {
+            let (global, mut name) = (program.symbols.get(id), program.files.names.get(id));
+            let (owner, is_defined) = (global.owner(), global.is_defined());
+            match owner {
+                Owner::Library(file, index) => {
+                    name = program.files.libraries[file].name(&program.files.libraries[file].symbols[index])
+                }
+                Owner::Object(file, _) | Owner::Undefined(file, _)
+                    if !program.files.objects[file].versioned.is_empty() =>
+                {
+                    name = &name[..memchr::memchr(b'@', name).unwrap_or(name.len())];
+                }
+                _ => {}
+            }
+            let is_hashed = is_defined || needs_of(program, id).contains(Needs::CANONICAL) || slots.copies.has(id);
+            let version = if is_defined { global.version() } else { version::GLOBAL };
+            group.entries.push(Entry {
+                id,
+                name_offset: group.names_size as u32,
+                hash: hash_tables::gnu_hash(name),
+                version,
+                is_hashed,
+            });
+            group.names.push(name);
+            group.names_size += name.len() as u64 + 1;
+        }
+        group
+    }
+}
+
+/// A counting sort, which keeps input order within a bucket. Also returns the number of unhashed symbols.
+fn in_bucket_order(groups: &[Group]) -> (Vec<Entry>, usize) {
+    let all = || groups.iter().flat_map(|group| &group.entries);
+    let buckets = hash_tables::gnu_bucket_count(all().filter(|entry| entry.is_hashed).count());
+    let key = |entry: &Entry| if entry.is_hashed { (entry.hash % buckets) as usize + 1 } else { 0 };
+    let mut starts = vec![0u32; buckets as usize + 2];
+    all().for_each(|entry| starts[key(entry) + 1] += 1);
+    let unhashed = starts[1] as usize;
+    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+    let mut sorted = all().next().map_or_else(Vec::new, |&any| vec![any; starts[buckets as usize + 1] as usize]);
+    all().for_each(|entry| {
+        let next = &mut starts[key(entry)];
+        sorted[*next as usize] = *entry;
+        *next += 1;
+    });
+    (sorted, unhashed)
+}

@@ -1,0 +1,144 @@
+//! The sections that the linker makes. Each is sized before layout and written after it, in pieces that stand alone.
+
+mod copies;
+mod dynamic;
+mod dynamic_relocations;
+mod dynamic_symbols;
+mod got;
+mod hash_tables;
+mod notes;
+mod plt;
+mod slots;
+mod symbol_record;
+mod symbol_table;
+mod targets;
+mod unwind_index;
+mod versions;
+
+pub use notes::BUILD_ID_OFFSET;
+pub use targets::{State, Target, Targets};
+
+use crate::diagnostic::Result;
+use crate::elf;
+use crate::layout::{self, Kept, Layout, Locator, Made, MadeSection, Runs};
+use crate::symbols::{Bindings, Program};
+use crate::trace;
+
+const COMMENT: &str = concat!("Linker: rld v", env!("CARGO_PKG_VERSION"), "\0");
+
+pub struct Synthetic {
+    notes: notes::Notes,
+    slots: slots::Slots,
+    dynamic_symbols: dynamic_symbols::DynamicSymbols,
+    relocations: dynamic_relocations::Relocations,
+    dynamic: dynamic::Dynamic,
+    symbol_table: symbol_table::SymbolTable,
+}
+
+/// The laid-out output: all that is needed to write any part of it.
+#[derive(Clone, Copy)]
+pub struct Image<'a> {
+    pub program: &'a Program<'a>,
+    pub layout: &'a Layout,
+    pub locator: &'a Locator<'a>,
+    pub synthetic: &'a Synthetic,
+    pub targets: &'a Targets,
+}
+
+pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synthetic> {
+    let _phase = trace::phase!("Finalize synthetic sections");
+    let notes = notes::Notes::new(program)?;
+    let slots =
+        slots::Slots::assign(program, bindings, kept, (program.files.arch.plt)(program.config, notes.features))?;
+    let mut dynamic_symbols = dynamic_symbols::DynamicSymbols::collect(program, &slots)?;
+    let relocations = dynamic_relocations::Relocations::plan(program, kept, &slots);
+    let dynamic = dynamic::Dynamic::plan(program, kept, &slots, &relocations, &mut dynamic_symbols);
+    let symbol_table = symbol_table::SymbolTable::collect(program, bindings, kept, &slots)?;
+    Ok(Synthetic { notes, slots, dynamic_symbols, relocations, dynamic, symbol_table })
+}
+
+impl Synthetic {
+    /// Lays the output out, again and again while a section whose size depends on addresses grows.
+    pub fn lay_out(&mut self, program: &Program, kept: &Kept, runs: &Runs) -> Result<Layout> {
+        loop {
+            let layout = layout::assign(program, runs, &self.sections(program, kept))?;
+            if !self.relocations.pack(program, kept, runs, &layout, &self.slots) {
+                return Ok(layout);
+            }
+        }
+    }
+
+    fn sections(&self, program: &Program, kept: &Kept) -> Vec<MadeSection> {
+        let mut sections = self.notes.sections();
+        sections.extend(self.slots.sections(program));
+        sections.extend(self.dynamic_symbols.sections(program));
+        sections.extend(self.relocations.sections());
+        sections.extend(self.dynamic.sections());
+        sections.extend(unwind_index::sections(program, kept));
+        sections.extend(MadeSection::whole(Made::Comment, COMMENT.len()));
+        sections.extend(self.symbol_table.sections(program));
+        sections.push(MadeSection::new(Made::SectionNames, vec![0]));
+        sections.sort_by_key(|section| section.made);
+        sections
+    }
+}
+
+impl Image<'_> {
+    /// Writes one piece into all of `out`.
+    pub fn write_made(&self, made: Made, piece: usize, out: &mut [u8]) -> Result<()> {
+        let Synthetic { notes, dynamic_symbols, relocations, dynamic, symbol_table, .. } = self.synthetic;
+        match made {
+            Made::Interpreter => out.copy_from_slice(&dynamic.interpreter),
+            Made::Properties | Made::BuildId | Made::Package => out.copy_from_slice(notes.contents(made)),
+            Made::DynamicSymbols => dynamic_symbols.write_symbols(self, piece, elf::records_mut(out)),
+            Made::SymbolVersions => dynamic_symbols.write_versions(out),
+            Made::VersionDefinitions => out.copy_from_slice(&dynamic_symbols.versions.definitions),
+            Made::VersionNeeds => out.copy_from_slice(&dynamic_symbols.versions.needs),
+            Made::GnuHash => hash_tables::write_gnu(dynamic_symbols, out),
+            Made::SysvHash => hash_tables::write_sysv(dynamic_symbols, out),
+            Made::DynamicStrings => dynamic_symbols.write_strings(piece, out),
+            Made::DynamicRelocations => relocations.write(self, piece, elf::records_mut(out)),
+            Made::PackedRelocations => relocations.write_packed(out),
+            Made::PltRelocations => plt::write_relocations(self, elf::records_mut(out)),
+            Made::UnwindIndex => return unwind_index::write(self, out),
+            Made::Plt => return plt::write_code(self, out),
+            Made::SecondPlt => plt::write_second_code(self, out),
+            Made::Dynamic => dynamic.write(self, out),
+            Made::Got => got::write(self, piece, out),
+            Made::GotPlt => plt::write_slots(self, out),
+            Made::UnwindTerminator | Made::ReadOnlyCopies | Made::Copies => out.fill(0),
+            Made::Comment => out.copy_from_slice(COMMENT.as_bytes()),
+            Made::Symbols => symbol_table.write_symbols(self, piece, elf::records_mut(out)),
+            Made::WideSectionIndices => symbol_table.write_wide_indices(self, piece, out),
+            Made::SectionNames => out.copy_from_slice(&self.layout.section_names),
+            Made::Strings => symbol_table.write_strings(piece, out),
+        }
+        Ok(())
+    }
+
+    /// The object that a piece was made for, if it was made for one.
+    pub fn object_of(&self, made: Made, piece: usize) -> Option<usize> {
+        match made {
+            Made::Symbols | Made::Strings => self.synthetic.symbol_table.object_of(piece),
+            Made::DynamicRelocations => self.synthetic.relocations.object_of(piece),
+            _ => None,
+        }
+    }
+}
+
+/// Fills `out` with `items`, and with zeros if they run out.
+fn write_all<const N: usize>(out: &mut [u8], items: impl IntoIterator<Item = [u8; N]>) {
+    let items = items.into_iter().chain(std::iter::repeat([0; N]));
+    out.as_chunks_mut().0.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+}
+
+/// Fills `out` with `names`, each with a terminator.
+#[inline]
+fn write_names<'a>(mut out: &mut [u8], names: impl Iterator<Item = &'a [u8]>) {
+    for name in names {
+        let (written, rest) = out.split_at_mut(name.len() + 1);
+        written[..name.len()].copy_from_slice(name);
+        written[name.len()] = 0;
+        out = rest;
+    }
+}

@@ -1,0 +1,142 @@
+//! Handing out GOT slots, PLT entries and copies to the symbols that need them.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::copies::Copies;
+use super::got;
+use crate::arch::Plt;
+use crate::diagnostic::Result;
+use crate::elf::{RELA_SIZE, WORD};
+use crate::input::SymbolId;
+use crate::layout::{Kept, Locator, Made, MadeSection, Place};
+use crate::reloc::Needs;
+use crate::symbols::{Anchor, Binding, Bindings, Class, Program};
+
+/// The loader's own slots at the start of `.got.plt`.
+pub const RESERVED_PLT_SLOTS: u64 = 3;
+
+pub struct Slots {
+    /// Row 0 is the output's thread-local block as a whole, and stands for every symbol without a row.
+    pub rows: Vec<Row>,
+    /// For each row; apart from it, because relocations read only these.
+    pub numbers: Vec<Numbers>,
+    row_of_global: Vec<u32>,
+    /// For each object, the row of its first local symbol with needs. The others follow.
+    pub first_local_rows: Vec<u32>,
+    /// Rows in the order of their PLT entries. Ifuncs come last, since their resolvers may call through the others.
+    pub plt_rows: Vec<u32>,
+    pub got_words: u32,
+    pub copies: Copies,
+    pub plt: &'static dyn Plt,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub binding: Binding,
+    /// `None` for a local symbol.
+    pub id: Option<SymbolId>,
+    pub needs: Needs,
+}
+
+#[derive(Clone, Copy)]
+pub struct Numbers {
+    /// Its first word in the GOT.
+    pub got: u32,
+    pub plt: u32,
+    pub needs: Needs,
+}
+
+pub fn needs_of(program: &Program, id: SymbolId) -> Needs {
+    Needs::from_bits_retain(program.symbols.get(id).needs.load(Relaxed))
+}
+
+impl Slots {
+    pub fn assign(program: &Program, bindings: &Bindings, kept: &Kept, plt: &'static dyn Plt) -> Result<Self> {
+        let global_row = |id| {
+            let needs = needs_of(program, id) - Needs::USED;
+            (!needs.is_empty()).then(|| Row { binding: program.symbols.get(id).binding(), id: Some(id), needs })
+        };
+        let by_object = program.map_objects("Find slots", |file| {
+            let local =
+                |&(index, needs): &(u32, Needs)| Row { binding: bindings.0[file][index as usize], id: None, needs };
+            let locals = kept.live.findings[file].local_needs.iter().map(local);
+            locals.chain(program.owned_by(file).filter_map(global_row)).collect::<Vec<_>>()
+        });
+        let needs_module = kept.live.findings.iter().any(|findings| findings.needs_tls_module);
+        let mut rows = Vec::with_capacity(1024 + by_object.iter().map(Vec::len).sum::<usize>());
+        rows.push(Row {
+            binding: Binding::outside(Class::Tls),
+            id: None,
+            needs: if needs_module { Needs::TLS_PAIR } else { Needs::empty() },
+        });
+        let mut first_local_rows = Vec::with_capacity(by_object.len());
+        for own in &by_object {
+            first_local_rows.push(rows.len() as u32);
+            rows.extend_from_slice(own);
+        }
+        let imported = (0..program.files.libraries.len()).flat_map(|library| program.imported_from(library));
+        rows.extend(
+            imported.chain(program.symbols.linker_defined.iter().map(|symbol| symbol.id)).filter_map(global_row),
+        );
+
+        let (mut row_of_global, mut got_words) = (vec![0; program.files.names.id_limit()], 0);
+        let (mut numbers, mut plt_rows, mut ifunc_rows) = (Vec::with_capacity(rows.len()), Vec::new(), Vec::new());
+        for (row, index) in rows.iter().zip(0..) {
+            row.id.into_iter().for_each(|id| row_of_global[id.index()] = index);
+            numbers.push(Numbers { got: got_words, plt: 0, needs: row.needs });
+            got_words += got::word_count(row.needs);
+            if row.needs.contains(Needs::PLT) {
+                if row.binding.class.is_dynamic() { &mut plt_rows } else { &mut ifunc_rows }.push(index);
+            }
+        }
+        plt_rows.append(&mut ifunc_rows);
+        plt_rows.iter().zip(0..).for_each(|(&row, entry)| numbers[row as usize].plt = entry);
+        let copies = Copies::plan(program, &rows)?;
+        Ok(Self { rows, numbers, row_of_global, first_local_rows, plt_rows, got_words, copies, plt })
+    }
+
+    #[inline]
+    pub fn row_of(&self, id: SymbolId) -> u32 {
+        self.row_of_global[id.index()]
+    }
+
+    /// Where calls through a row's PLT entry go.
+    #[inline]
+    pub fn plt_place(&self, locator: &Locator, row: u32) -> Place {
+        let (table, skipped) =
+            if self.plt.has_second_table() { (Made::SecondPlt, 0) } else { (Made::Plt, self.plt.header_size()) };
+        let start = locator.layout.made(table).unwrap_or_default().start;
+        Place {
+            address: start.address + skipped + u64::from(self.numbers[row as usize].plt) * self.plt.entry_size(),
+            ..start
+        }
+    }
+
+    /// The address that the program sees for a row's symbol.
+    #[inline]
+    pub fn address(&self, locator: &Locator, index: u32) -> u64 {
+        let row = &self.rows[index as usize];
+        let place = match row.id {
+            _ if index == 0 => return locator.layout.tls.module_base,
+            _ if row.needs.contains(Needs::CANONICAL) => Some(self.plt_place(locator, index)),
+            Some(id) if row.needs.contains(Needs::COPY) => self.copies.place(locator.layout, id),
+            _ => locator.binding(&row.binding),
+        };
+        place.map_or(0, |place| place.address)
+    }
+
+    pub fn sections(&self, program: &Program) -> Vec<MadeSection> {
+        let entries = self.plt_rows.len() as u64;
+        let is_base_used = program.symbols.linker_defined.iter().any(|symbol| symbol.anchor == Anchor::GotBase);
+        let base_is_got_plt = program.files.arch.got_base_is_got_plt;
+        let mut sections = self.copies.sections();
+        let mut add =
+            |made, pieces, is_wanted: bool| sections.extend(is_wanted.then(|| MadeSection::new(made, pieces)));
+        add(Made::Got, got::piece_sizes(self), self.got_words != 0 || is_base_used && !base_is_got_plt);
+        add(Made::GotPlt, vec![(RESERVED_PLT_SLOTS + entries) * WORD], entries != 0 || is_base_used && base_is_got_plt);
+        add(Made::Plt, vec![self.plt.header_size() + entries * self.plt.entry_size()], entries != 0);
+        add(Made::SecondPlt, vec![entries * self.plt.entry_size()], entries != 0 && self.plt.has_second_table());
+        add(Made::PltRelocations, vec![entries * RELA_SIZE], entries != 0);
+        sections
+    }
+}

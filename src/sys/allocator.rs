@@ -1,0 +1,202 @@
+//! The program's memory allocator.
+//!
+//! A link allocates much and frees little, and its cost lies in page faults. So memory is cut from regions of huge
+//! pages, and never goes back to the kernel. Freed blocks wait in lists by size: each thread's own for small blocks,
+//! shared ones for large. Only giant blocks get a mapping each.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::UnsafeCell;
+use std::ptr::{self, null_mut};
+use std::sync::Mutex;
+
+use rustix::mm::{self, Advice, MapFlags, ProtFlags};
+
+use super::lock;
+
+pub struct Allocator;
+
+const MIN_ALIGN: usize = 16;
+const HUGE_PAGE: usize = 2 << 20;
+const LARGEST_SMALL: usize = 64 << 10;
+const LARGEST_POOLED: usize = 16 << 20;
+/// What a thread takes from the shared region at a time.
+const THREAD_SPAN: usize = 256 << 10;
+const REGION: usize = 64 << 20;
+const CLASSES: usize = size_class(LARGEST_POOLED).0 + 1;
+
+/// The list that serves `size`, and the size of its blocks: eight steps for each doubling.
+#[inline]
+const fn size_class(size: usize) -> (usize, usize) {
+    let last = size.saturating_sub(1);
+    let step_log2 = (last | 128).ilog2() - 3;
+    let steps = last >> step_log2;
+    ((step_log2 as usize - 4) * 8 + steps, (steps + 1) << step_log2)
+}
+
+struct Pool {
+    /// Untouched, and therefore zeroed, memory.
+    fresh: *mut u8,
+    fresh_end: usize,
+    /// Each free block starts with a pointer to the next.
+    free: [*mut u8; CLASSES],
+}
+
+// SAFETY: the pointers lead to memory that only this pool owns.
+unsafe impl Send for Pool {}
+
+impl Pool {
+    const EMPTY: Self = Self { fresh: null_mut(), fresh_end: 0, free: [null_mut(); CLASSES] };
+
+    /// A block, and whether it is known to be zeroed. `refill` supplies more memory; null means that there is none.
+    #[inline]
+    fn take(&mut self, layout: Layout, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> (*mut u8, bool) {
+        let (class, size) = size_class(layout.size());
+        let used = self.free[class];
+        if !used.is_null() && layout.align() <= MIN_ALIGN {
+            // SAFETY: `give` stored this link in a block of at least 16 bytes.
+            self.free[class] = unsafe { used.cast::<*mut u8>().read() };
+            return (used, false);
+        }
+        let align = layout.align().max(MIN_ALIGN);
+        if self.fresh.addr().next_multiple_of(align) + size > self.fresh_end {
+            let (start, length) = refill(size + align);
+            if start.is_null() {
+                return (start, false);
+            }
+            (self.fresh, self.fresh_end) = (start, start.addr() + length);
+        }
+        let block = self.fresh.map_addr(|address| address.next_multiple_of(align));
+        self.fresh = block.wrapping_add(size);
+        (block, true)
+    }
+
+    /// # Safety
+    /// `block` came from `take` with this size, and is no longer in use.
+    #[inline]
+    unsafe fn give(&mut self, block: *mut u8, size: usize) {
+        let list = &mut self.free[size_class(size).0];
+        // SAFETY: every block has room and alignment for a pointer.
+        unsafe { block.cast::<*mut u8>().write(*list) };
+        *list = block;
+    }
+}
+
+static SHARED: Mutex<Pool> = Mutex::new(Pool::EMPTY);
+thread_local!(static OWN: UnsafeCell<Pool> = const { UnsafeCell::new(Pool::EMPTY) });
+
+#[inline]
+fn with_own<T>(action: impl FnOnce(&mut Pool) -> T) -> T {
+    // SAFETY: the pool belongs to this thread, and no action allocates, so this is its only borrow.
+    OWN.with(|pool| action(unsafe { &mut *pool.get() }))
+}
+
+/// Zeroed memory that starts at a multiple of a huge page and of `align`, or null.
+#[cold]
+fn map(size: usize, align: usize) -> *mut u8 {
+    let align = align.max(HUGE_PAGE);
+    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
+    // SAFETY: a new anonymous mapping disturbs nothing, and advice on it changes no contents.
+    unsafe {
+        let Ok(start) = mm::mmap_anonymous(null_mut(), size + align, access, flags) else { return null_mut() };
+        let _ = mm::madvise(start, size + align, Advice::LinuxHugepage);
+        start.cast::<u8>().map_addr(|address| address.next_multiple_of(align))
+    }
+}
+
+#[inline(never)]
+fn take_large(layout: Layout) -> (*mut u8, bool) {
+    if layout.size() > LARGEST_POOLED {
+        return (map(layout.size(), layout.align()), true);
+    }
+    lock(&SHARED).take(layout, |needed| (map(needed.max(REGION), 1), needed.max(REGION)))
+}
+
+#[cold]
+fn thread_span(needed: usize) -> (*mut u8, usize) {
+    let size = needed.max(THREAD_SPAN);
+    // Asking for more than the least alignment skips the free lists, so the span is zeroed.
+    let layout = Layout::from_size_align(size, 4 * MIN_ALIGN);
+    (layout.map_or(null_mut(), |layout| take_large(layout).0), size)
+}
+
+#[inline]
+fn take(layout: Layout) -> (*mut u8, bool) {
+    if layout.size() <= LARGEST_SMALL { with_own(|pool| pool.take(layout, thread_span)) } else { take_large(layout) }
+}
+
+// SAFETY: blocks are disjoint, aligned, at least as large as asked, and reused only after `dealloc`.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        take(layout).0
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        let (block, is_zeroed) = take(layout);
+        if !is_zeroed && !block.is_null() {
+            // SAFETY: the block has this size.
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller gives the block up, and its size says which way it was obtained.
+        unsafe {
+            match layout.size() {
+                size @ ..=LARGEST_SMALL => with_own(|pool| pool.give(block, size)),
+                size @ ..=LARGEST_POOLED => lock(&SHARED).give(block, size),
+                size => drop(mm::munmap(block.cast(), size)),
+            }
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        if size.max(layout.size()) <= LARGEST_POOLED && size_class(size) == size_class(layout.size()) {
+            return block;
+        }
+        // SAFETY: the caller promises a valid new layout; both blocks hold the bytes that are copied.
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_has_one_block_size_that_holds_its_requests() {
+        let mut previous = size_class(1);
+        for size in 1..200_000 {
+            let (class, block) = size_class(size);
+            assert!(block >= size && block % MIN_ALIGN == 0);
+            assert!((class, block) == previous || class == previous.0 + 1 && size == previous.1 + 1);
+            previous = (class, block);
+        }
+    }
+
+    #[test]
+    fn reused_blocks_are_zeroed_on_request() {
+        for (size, align) in [(24, 8), (5000, 4096), (LARGEST_SMALL + 1, 16), (LARGEST_POOLED + 1, 16)] {
+            let layout = Layout::from_size_align(size, align).unwrap();
+            for _ in 0..3 {
+                // SAFETY: the block is used within its size and freed once.
+                unsafe {
+                    let block = Allocator.alloc_zeroed(layout);
+                    assert!(block.addr().is_multiple_of(align));
+                    assert!(std::slice::from_raw_parts(block, size).iter().all(|&byte| byte == 0));
+                    block.write_bytes(0xa5, size);
+                    Allocator.dealloc(block, layout);
+                }
+            }
+        }
+    }
+}

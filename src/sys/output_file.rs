@@ -1,0 +1,144 @@
+//! The output file. It is written without a name and published whole, so that a reader, a running program or an
+//! interrupted link only ever finds the old file or the new one.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
+use rustix::io::Errno;
+
+use super::signals;
+
+pub struct OutputFile {
+    file: File,
+    path: PathBuf,
+    mode: u32,
+    staging: Staging,
+}
+
+enum Staging {
+    Nameless,
+    /// On a file system that has no nameless files.
+    Named(TemporaryName),
+    /// In memory, because the path is a device or a pipe.
+    Stream,
+}
+
+impl OutputFile {
+    /// A file of `size` zeros. `mode` is subject to the umask.
+    pub fn create(path: &Path, size: u64, mode: u32) -> io::Result<Self> {
+        let (file, staging) = match std::fs::metadata(path) {
+            Ok(status) if status.is_dir() => return Err(Errno::ISDIR.into()),
+            Ok(status) if !status.is_file() || leads_to_descriptor(path) => {
+                (fs::memfd_create("rld", fs::MemfdFlags::CLOEXEC)?.into(), Staging::Stream)
+            }
+            _ => match fs::open(
+                folder_of(path),
+                OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC,
+                Mode::from_raw_mode(mode),
+            ) {
+                Ok(file) => (file.into(), Staging::Nameless),
+                Err(_) => TemporaryName::create(path, mode).map(|(file, name)| (file, Staging::Named(name)))?,
+            },
+        };
+        let output = Self { file, path: path.into(), mode, staging };
+        output.reserve(size)?;
+        Ok(output)
+    }
+
+    /// Allocating finds a full disk at once, and keeps ext4 from flushing the file when it replaces another. On tmpfs
+    /// it would only touch every page twice.
+    fn reserve(&self, size: u64) -> io::Result<()> {
+        let is_in_memory = fs::fstatfs(&self.file).is_ok_and(|system| system.f_type == libc::TMPFS_MAGIC as fs::FsWord);
+        match if is_in_memory {
+            Err(Errno::OPNOTSUPP)
+        } else {
+            fs::fallocate(&self.file, FallocateFlags::empty(), 0, size)
+        } {
+            Err(error @ (Errno::NOSPC | Errno::FBIG | Errno::DQUOT)) => Err(error.into()),
+            Err(_) => self.file.set_len(size),
+            Ok(()) => Ok(()),
+        }
+    }
+
+    pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
+        self.file.write_all_at(bytes, offset)
+    }
+
+    /// Returns a handle on the file that was replaced. Deleting a large file is slow, and happens when that is closed.
+    pub fn publish(self) -> io::Result<Option<OwnedFd>> {
+        let Self { mut file, path, mode, staging } = self;
+        let old = fs::open(&path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()).ok();
+        let name = match staging {
+            Staging::Stream => return io::copy(&mut file, &mut File::create(&path)?).map(|_| None),
+            Staging::Named(name) => name,
+            Staging::Nameless if old.is_none() && give_name(&file, &path).is_ok() => return Ok(None),
+            Staging::Nameless => match TemporaryName::claim(&path, |name| give_name(&file, name)) {
+                Ok(((), name)) => name,
+                Err(_) => {
+                    let (mut copy, name) = TemporaryName::create(&path, mode)?;
+                    io::copy(&mut file, &mut copy)?;
+                    name
+                }
+            },
+        };
+        drop(file);
+        name.rename(&path)?;
+        Ok(old)
+    }
+}
+
+/// `/dev/stdout` and its kind are links to open files, and must not be replaced even when those are regular.
+fn leads_to_descriptor(path: &Path) -> bool {
+    let is_descriptor = |path: &Path| path.starts_with("/proc") || path.starts_with("/dev/fd");
+    is_descriptor(path) || path.starts_with("/dev") && path.read_link().is_ok_and(|target| is_descriptor(&target))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The first way needs Linux 6.10 or a privilege, and the second needs `/proc`.
+fn give_name(file: &File, name: &Path) -> io::Result<()> {
+    let through_proc =
+        |_| fs::linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW);
+    Ok(fs::linkat(file, "", CWD, name, AtFlags::EMPTY_PATH).or_else(through_proc)?)
+}
+
+/// A name beside the output, which is removed unless it is renamed.
+struct TemporaryName {
+    path: Option<PathBuf>,
+    _guard: signals::Guard,
+}
+
+impl TemporaryName {
+    fn create(beside: &Path, mode: u32) -> io::Result<(File, Self)> {
+        Self::claim(beside, |name| OpenOptions::new().read(true).write(true).create_new(true).mode(mode).open(name))
+    }
+
+    /// `make` must fail if the name is taken.
+    fn claim<T>(beside: &Path, make: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<(T, Self)> {
+        // Process IDs repeat across containers that share a folder.
+        let unique = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
+        let path = folder_of(beside).join(format!(".rld-{unique:016x}.tmp"));
+        let guard = signals::remove_on_exit(&path);
+        Ok((make(&path)?, Self { path: Some(path), _guard: guard }))
+    }
+
+    fn rename(mut self, to: &Path) -> io::Result<()> {
+        self.path.iter().try_for_each(|from| std::fs::rename(from, to))?;
+        self.path = None;
+        Ok(())
+    }
+}
+
+impl Drop for TemporaryName {
+    fn drop(&mut self) {
+        if let Some(path) = &self.path {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}
