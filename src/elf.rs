@@ -52,8 +52,8 @@ accessors!(SymFields for Sym {
 
 accessors!(RelaFields for Rela {
     offset(reloc) -> u64 = reloc.r_offset.get(LE);
-    kind(reloc) -> RelocationType = reloc.r_type(LE, false);
-    symbol(reloc) -> usize = reloc.r_sym(LE, false) as usize;
+    kind(reloc) -> RelocationType = RelocationType(reloc.r_info.get(LE) as u32);
+    symbol(reloc) -> usize = (reloc.r_info.get(LE) >> 32) as usize;
     addend(reloc) -> u64 = reloc.r_addend.get(LE) as u64;
 });
 
@@ -62,7 +62,7 @@ accessors!(RelaFields for Rela {
 pub fn rela(offset: u64, kind: RelocationType, symbol: u32, addend: u64) -> Rela {
     Rela {
         r_offset: U64::new(LE, offset),
-        r_info: Rela::r_info(LE, false, symbol, kind),
+        r_info: U64::new(LE, u64::from(symbol) << 32 | u64::from(kind.0)),
         r_addend: I64::new(LE, addend as i64),
     }
 }
