@@ -2,13 +2,15 @@
 //!
 //! Hot loops are generic over [`Relocator`]. Everything else reads the plain data of an [`Arch`].
 
+pub mod aarch64;
 mod relocation;
 pub mod x86_64;
 
 pub use relocation::*;
 
-use crate::args::{Config, Machine};
-use crate::elf::{self, GnuPropertyType, RelocationType};
+use crate::args::{Config, Machine, Report};
+use crate::diagnostic::Result;
+use crate::elf::{self, DynamicTag, GnuPropertyType, RelocationType, SymbolOther};
 
 pub struct Arch {
     pub machine: Machine,
@@ -24,6 +26,14 @@ pub struct Arch {
     pub dynamic: DynamicTypes,
     /// The property that lists the control-flow protections which all code supports.
     pub feature_property: GnuPropertyType,
+    /// Its bits, with what the options say about each. Fails on another architecture's options.
+    pub protections: fn(&Config) -> Result<Vec<Protection>>,
+    /// Bits that the options add to another property.
+    pub requested_property: fn(&Config) -> Option<(GnuPropertyType, u32)>,
+    /// Whether a property of this processor's lists needs, so that the output has the bits of every input.
+    pub is_need: fn(GnuPropertyType) -> bool,
+    /// The mark of a function that lazy binding would upset, and the tag that tells the loader to look for it.
+    pub variant_call: Option<(SymbolOther, DynamicTag)>,
     /// Whether `_GLOBAL_OFFSET_TABLE_` is the start of `.got.plt`, rather than of `.got`.
     pub got_base_is_got_plt: bool,
     /// The address that the thread pointer stands for, given the start, size and alignment of the TLS segment.
@@ -46,7 +56,29 @@ pub struct DynamicTypes {
     pub tls_descriptor: RelocationType,
 }
 
-const ALL: &[&Arch] = &[&x86_64::ARCH];
+/// A control-flow protection, which the output claims if every object does.
+pub struct Protection {
+    pub bit: u32,
+    pub name: &'static str,
+    /// What the output claims whatever the objects say.
+    pub forced: Option<bool>,
+    /// What to do about an object that lacks it, and about a shared library that lacks what the output claims.
+    pub report: Report,
+    pub library_report: Report,
+}
+
+impl Protection {
+    fn new(bit: u32, name: &'static str, report: Report) -> Self {
+        Self { bit, name, forced: None, report, library_report: Report::Ignore }
+    }
+
+    fn forced_with_warning(self, is_forced: bool) -> Self {
+        let report = if self.report == Report::Ignore { Report::Warn } else { self.report };
+        if is_forced { Self { forced: Some(true), report, ..self } } else { self }
+    }
+}
+
+const ALL: &[&Arch] = &[&x86_64::ARCH, &aarch64::ARCH];
 
 impl Arch {
     pub fn of(machine: Machine) -> Option<&'static Self> {
@@ -67,7 +99,11 @@ impl Arch {
 macro_rules! with_relocator {
     ($arch:expr, $relocator:ident => $body:expr) => {
         match $arch.machine {
-            $crate::args::Machine::X86_64 | $crate::args::Machine::Aarch64 => {
+            $crate::args::Machine::Aarch64 => {
+                type $relocator = $crate::arch::aarch64::Aarch64;
+                $body
+            }
+            $crate::args::Machine::X86_64 => {
                 type $relocator = $crate::arch::x86_64::X86_64;
                 $body
             }
@@ -88,6 +124,10 @@ pub trait Plt: Sync {
     fn write_second_entry(&self, _out: &mut [u8], _entry: &PltEntry) {}
     /// What the entry's slot holds until the function is bound.
     fn unbound_slot(&self, entry: &PltEntry) -> u64;
+    /// Tags without a value that tell the loader which kind of PLT this is.
+    fn dynamic_tags(&self) -> Vec<DynamicTag> {
+        Vec::new()
+    }
 }
 
 /// The addresses around one PLT entry.

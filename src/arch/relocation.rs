@@ -65,6 +65,8 @@ pub enum Action {
     Skip,
     /// The symbol's address.
     Direct,
+    /// A distance to, or a call of, a symbol that nothing defines.
+    Missing,
     /// The symbol's address, to which the loader adds the load address.
     Rebase,
     /// The loader looks the symbol up.
@@ -132,9 +134,16 @@ pub struct Site<'a> {
     pub offset: usize,
     pub address: u64,
     pub got_base: u64,
+    /// Whether an address that is near may be computed in fewer instructions.
+    pub may_shorten: bool,
 }
 
 impl Site<'_> {
+    #[inline(always)]
+    pub fn get<const N: usize>(&self) -> Result<[u8; N], Fault> {
+        self.bytes.get(self.offset..).and_then(|rest| rest.first_chunk()).copied().ok_or(Fault::OutsideSection)
+    }
+
     #[inline(always)]
     pub fn put<const N: usize>(&mut self, value: [u8; N]) -> Result<(), Fault> {
         *self.bytes.get_mut(self.offset..).and_then(|rest| rest.first_chunk_mut()).ok_or(Fault::OutsideSection)? =

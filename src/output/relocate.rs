@@ -23,9 +23,16 @@ pub struct Patch<'a> {
 
 impl Patch<'_> {
     #[inline(always)]
-    fn site(&mut self, reloc: &Rela, got_base: u64) -> Site<'_> {
+    fn site(&mut self, reloc: &Rela, writer: &Writer) -> Site<'_> {
         let offset = reloc.offset().wrapping_sub(self.start);
-        Site { bytes: self.out, offset: offset as usize, address: self.address.wrapping_add(offset), got_base }
+        let (got_base, may_shorten) = (writer.got_base, writer.decisions.may_shorten);
+        Site {
+            bytes: self.out,
+            offset: offset as usize,
+            address: self.address.wrapping_add(offset),
+            got_base,
+            may_shorten,
+        }
     }
 }
 
@@ -78,10 +85,10 @@ impl Writer<'_> {
             relocs = rest;
             if action == Action::Direct && target.state != State::Piece {
                 let value = target.address.wrapping_add(reloc.addend());
-                R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self.got_base), value).map_err(failed)?;
+                R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
             } else {
                 if let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? {
-                    R::apply(reloc.kind(), action, patch.site(reloc, self.got_base), value).map_err(failed)?;
+                    R::apply(reloc.kind(), action, patch.site(reloc, self), value).map_err(failed)?;
                 }
                 relocs = rest.get(R::swallowed(reloc.kind(), action)..).unwrap_or_default();
             }
@@ -98,7 +105,7 @@ impl Writer<'_> {
             Action::Direct | Action::Rebase | Action::GotToDirect => {
                 return target.plus(reloc.addend(), image.locator).map(Some).ok_or(Fault::OutsidePieces);
             }
-            Action::Lookup => 0,
+            Action::Lookup | Action::Missing => 0,
             Action::Plt => image.plt_address(target),
             Action::Got => image.got_address(target, Needs::GOT),
             Action::GotBase => self.got_base,
@@ -149,7 +156,7 @@ impl Writer<'_> {
                     value
                 }
             };
-            R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self.got_base), value).map_err(failed)?;
+            R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
         }
         Ok(())
     }

@@ -37,6 +37,7 @@ pub struct Decisions {
     /// By whether the section is writable, expression and class: the answers for code that can be relaxed, and for
     /// code that cannot.
     table: [[[[Decision; 2]; Class::ALL.len()]; Expr::ALL.len()]; 2],
+    pub may_shorten: bool,
 }
 
 impl Decisions {
@@ -52,7 +53,7 @@ impl Decisions {
                 Class::ALL.map(|class| [true, false].map(|can_relax| decide(rules, expr, class, can_relax)))
             })
         });
-        Self { table }
+        Self { table, may_shorten: !config.no_relax }
     }
 
     /// For `relocs[0]`, in a section that holds `bytes`.
@@ -107,6 +108,8 @@ fn decide(rules: Rules, expr: Expr, class: Class, can_relax: bool) -> Decision {
         (Expr::Got | Expr::RelaxableGot, _) => with(Action::Got, Needs::GOT),
         (Expr::Call, _) if class.is_dynamic() || class == Class::Ifunc => with(Action::Plt, Needs::PLT),
         (Expr::Call | Expr::Distance, Class::Absolute) if is_pic => refuse(Refusal::AbsoluteSymbol),
+        (Expr::Call | Expr::Distance, Class::Null) => just(Action::Missing),
+        (Expr::Distance, Class::Unresolved) if !rules.mode.is_shared => just(Action::Missing),
         (_, Class::Absolute | Class::Null) => just(Action::Direct),
         (Expr::Word, _) if class.is_dynamic() && rules.loader_may_write => just(Action::Lookup),
         (_, Class::Unresolved) if !rules.mode.is_shared => just(Action::Direct),

@@ -54,6 +54,8 @@ impl Dynamic {
         entries
             .extend(numbers.into_iter().filter(|&(_, number)| number != 0).map(|(tag, number)| (tag, Number(number))));
         entries.extend(has_text_relocations.then_some((DT_TEXTREL, Number(0))));
+        let plt_tags = slots.plt.dynamic_tags().into_iter().chain(variant_call_tag(program, slots));
+        entries.extend(plt_tags.map(|tag| (tag, Number(0))));
         // The loader leaves its list of modules here for debuggers.
         entries.extend((!program.mode.is_shared).then_some((DT_DEBUG, Number(0))));
 
@@ -118,6 +120,13 @@ impl Dynamic {
         let words = self.entries.iter().filter_map(|&(tag, value)| Some([tag.0 as u64, evaluate(value)?])).flatten();
         write_all(out, words.map(u64::to_le_bytes));
     }
+}
+
+fn variant_call_tag(program: &Program, slots: &Slots) -> Option<DynamicTag> {
+    let (mark, tag) = program.files.arch.variant_call?;
+    let called = slots.plt_rows.iter().filter_map(|&row| slots.rows[row as usize].id);
+    let mut definitions = called.filter_map(|id| program.symbols.get(id).owner().sym(program.files));
+    definitions.any(|sym| sym.st_other.0 & mark.0 != 0).then_some(tag)
 }
 
 fn interpreter<'a>(program: &'a Program) -> Option<&'a [u8]> {

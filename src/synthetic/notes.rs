@@ -56,37 +56,41 @@ impl Notes {
 
 /// A protection holds only if all code supports it, or the user insists.
 fn features(program: &Program) -> Result<u32> {
-    let z = &program.config.z;
-    let (ibt, shstk) = (elf::GNU_PROPERTY_X86_FEATURE_1_IBT, elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK);
-    let ibt_report = if z.cet_report == Report::Ignore && z.force_ibt { Report::Warn } else { z.cet_report };
-    let checks = [
-        (ibt, "GNU_PROPERTY_X86_FEATURE_1_IBT", ibt_report),
-        (shstk, "GNU_PROPERTY_X86_FEATURE_1_SHSTK", z.cet_report),
-    ];
-    let forced = if z.ibt || z.force_ibt { ibt } else { 0 } | if z.shstk { shstk } else { 0 };
-
-    let (mut shared, mut errors) = (None, Vec::new());
+    let (arch, mut errors) = (program.files.arch, Vec::new());
+    let protections = (arch.protections)(program.config)?;
+    let mut shared = None;
     for (object, sections) in program.files.objects.iter().zip(&program.sections.objects) {
-        let own = sections.properties.iter().filter(|(kind, _)| *kind == program.files.arch.feature_property);
+        let own = sections.properties.iter().filter(|(kind, _)| *kind == arch.feature_property);
         let own = own.fold(0, |all, (_, bits)| all | bits);
         shared = Some(shared.unwrap_or(own) & own);
-        for (_, name, report) in checks.iter().filter(|&&(bit, _, report)| report != Report::Ignore && own & bit == 0) {
-            let complaint = error!("{}: file does not have {name} property", object.file);
-            if *report == Report::Error { errors.push(complaint) } else { diagnostic::warn(complaint) }
+        for lacking in protections.iter().filter(|protection| own & protection.bit == 0) {
+            report(lacking.report, &mut errors, || {
+                error!("{}: file does not have {} property", object.file, lacking.name)
+            });
         }
     }
     Error::all(errors)?;
-    Ok(shared.unwrap_or(0) | forced)
+    Ok(protections.iter().fold(shared.unwrap_or(0), |features, protection| match protection.forced {
+        Some(true) => features | protection.bit,
+        Some(false) => features & !protection.bit,
+        None => features,
+    }))
+}
+
+fn report(how: Report, errors: &mut Vec<Error>, complaint: impl FnOnce() -> Error) {
+    match how {
+        Report::Ignore => {}
+        Report::Warn => diagnostic::warn(complaint()),
+        Report::Error => errors.push(complaint()),
+    }
 }
 
 fn properties(program: &Program, features: u32) -> Vec<u8> {
-    let is_x86 = program.files.arch.elf_machine == elf::EM_X86_64;
-    let mut merged = BTreeMap::from([(program.files.arch.feature_property, features)]);
-    if is_x86 {
-        merged.insert(elf::GNU_PROPERTY_X86_ISA_1_NEEDED, program.config.z.x86_isa_needed);
-    }
+    let arch = program.files.arch;
+    let mut merged = BTreeMap::from([(arch.feature_property, features)]);
+    merged.extend((arch.requested_property)(program.config));
     // What any input needs, the output needs.
-    let is_need = |kind: GnuPropertyType| kind.is_uint32_or() || is_x86 && kind.is_x86_uint32_or();
+    let is_need = |kind: GnuPropertyType| kind.is_uint32_or() || (arch.is_need)(kind);
     for &(kind, bits) in
         program.sections.objects.iter().flat_map(|object| &object.properties).filter(|(kind, _)| is_need(*kind))
     {

@@ -1,5 +1,6 @@
 //! x86-64, after the System V psABI.
 
+mod options;
 mod plt;
 mod relax;
 
@@ -29,6 +30,10 @@ pub const ARCH: Arch = Arch {
         tls_descriptor: R_X86_64_TLSDESC,
     },
     feature_property: GNU_PROPERTY_X86_FEATURE_1_AND,
+    protections: options::protections,
+    requested_property: |config| Some((GNU_PROPERTY_X86_ISA_1_NEEDED, config.z.x86_isa_needed)),
+    is_need: |kind| kind.is_x86_uint32_or(),
+    variant_call: None,
     got_base_is_got_plt: true,
     // The block lies just below the thread pointer.
     thread_pointer: |start, size, align| elf::align_up(start.wrapping_add(size), align),

@@ -1,10 +1,14 @@
-//! The two PLTs of the psABI, which debuggers and disassemblers recognise by their bytes.
+//! The two PLTs of the psABI, which debuggers and disassemblers recognise by their bytes, and one of
+//! retpolines.
 
 use crate::arch::{Plt, PltEntry};
 use crate::args::Config;
 use crate::elf::{GNU_PROPERTY_X86_FEATURE_1_IBT, WORD};
 
 pub fn choose(config: &Config, features: u32) -> &'static dyn Plt {
+    if config.z.retpolineplt {
+        return &Retpolines;
+    }
     let tracks_branches = config.z.ibtplt || features & GNU_PROPERTY_X86_FEATURE_1_IBT != 0;
     if tracks_branches { &Lazy { tracks_branches: true } } else { &Lazy { tracks_branches: false } }
 }
@@ -83,5 +87,44 @@ impl Plt for Lazy {
 
     fn unbound_slot(&self, entry: &PltEntry) -> u64 {
         entry.address + if self.tracks_branches { 0 } else { 6 }
+    }
+}
+
+/// Jumps by returning, so that a poisoned branch predictor can only lead into an idle loop. Targets go in `%r11`.
+struct Retpolines;
+
+impl Retpolines {
+    const LOAD_TARGET: [u8; 3] = [0x4c, 0x8b, 0x1d];
+    /// Where the jump through `%r11` starts in the header, and where binding starts in an entry.
+    const JUMP: u64 = 13;
+    const BIND: u64 = 12;
+}
+
+impl Plt for Retpolines {
+    fn header_size(&self) -> u64 {
+        32
+    }
+
+    fn entry_size(&self) -> u64 {
+        32
+    }
+
+    fn write_header(&self, out: &mut [u8], plt: u64, got_plt: u64) {
+        Code::at(plt, out)
+            .reaching(&[0xff, 0x35], got_plt + WORD)
+            .reaching(&Self::LOAD_TARGET, got_plt + 2 * WORD)
+            .bytes(&[0xe8, 7, 0, 0, 0]) // call 2f
+            .bytes(&[0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9]) // 1: pause; lfence; jmp 1b
+            .bytes(&[0x4c, 0x89, 0x1c, 0x24, 0xc3]) // 2: mov %r11, (%rsp); ret
+            .bytes(&[0xcc; 2]);
+    }
+
+    fn write_entry(&self, out: &mut [u8], entry: &PltEntry) {
+        let code = Code::at(entry.address, out).reaching(&Self::LOAD_TARGET, entry.slot);
+        code.reaching(&[0xe9], entry.header + Self::JUMP).bind(entry).bytes(&[0xcc; 10]);
+    }
+
+    fn unbound_slot(&self, entry: &PltEntry) -> u64 {
+        entry.address + Self::BIND
     }
 }

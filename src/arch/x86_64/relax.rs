@@ -100,7 +100,7 @@ fn rewrite_dynamic_sequence(kind: RelocationType, action: Action, site: Site, va
     }
     let (add, padding) = rest.split_at_mut(7);
     fill_with_nops(padding);
-    let mut operand = Site { bytes: add, offset: 3, address: address.wrapping_add(12), got_base: site.got_base };
+    let mut operand = Site { bytes: add, offset: 3, address: address.wrapping_add(12), ..site };
     if action == Action::ToLocalExec {
         operand.bytes[..3].copy_from_slice(&[0x48, LEA, 0x80]); // lea offset(%rax), %rax
         put_signed(&mut operand, value.wrapping_sub(USUAL_ADDEND))
