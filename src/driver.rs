@@ -43,6 +43,7 @@ fn run(started: Instant, argv: &[OsString], config: &Config) -> Result<Leftovers
     if config.print_banner {
         print(format!("{}\n", args::BANNER).as_bytes())?;
     }
+    session::check_not_map(&config.trace, config.map_file.as_deref())?;
     let session = Session::begin(started, argv, config.output_path(), &config.trace)?;
     mapping::on_truncation(session::abort);
     let linked = link(config);

@@ -185,15 +185,17 @@ fn record(folder: Option<PathBuf>, command: &[OsString]) -> Result<u8> {
     let earlier: HashSet<PathBuf> = files::find(&folders)?.into_iter().map(|source| source.path).collect();
 
     let status = match run_build(Command::new(&command[0]).args(&command[1..]).env("RLD_TIME_TRACE", &folders[0])) {
-        Ok(status) => status.code().or(status.signal().map(|signal| 128 + signal)).map_or(FAILED, |code| code as u8),
+        Ok(status) => {
+            // The build's status matters more than any trouble with its traces.
+            summarize_new_traces(&folders, &earlier).unwrap_or_else(|error| complain(&error));
+            status.code().or(status.signal().map(|signal| 128 + signal)).map_or(FAILED, |code| code as u8)
+        }
         Err(cause) => {
             note(&format!("error: cannot run {}: {cause}", command[0].display()));
             // What a shell would answer.
-            return Ok(if cause.kind() == io::ErrorKind::NotFound { 127 } else { 126 });
+            if cause.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
         }
     };
-    // The build's status matters more than any trouble with its traces.
-    summarize_new_traces(&folders, &earlier).unwrap_or_else(|error| complain(&error));
     if is_temporary {
         // This removes it only if it is empty.
         let _ = std::fs::remove_dir(&folder);

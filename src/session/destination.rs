@@ -15,6 +15,7 @@ use crate::analysis::json;
 use crate::analysis::model::{Outcome, Trace};
 use crate::diagnostic::{Context, Result, warn};
 use crate::sys::sink::Sink;
+use crate::trace::Options;
 use crate::{ensure, error};
 
 const SUFFIX: &str = ".time-trace";
@@ -47,6 +48,18 @@ pub fn check_not_input(device: u64, inode: u64) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// It is an error for the trace and the link map to go to one place, which is usually standard output.
+pub fn check_not_map(options: &Options, map: Option<&Path>) -> Result<()> {
+    let Some((trace, map)) = options.file.as_deref().zip(map) else { return Ok(()) };
+    let is_shared = by_name(trace) == by_name(map) && trace != "/dev/null" && !trace.is_dir();
+    ensure!(!is_shared, "{}: the link map goes there", failure(trace));
+    Ok(())
+}
+
+fn by_name(path: &Path) -> &Path {
+    if path == "-" { Path::new("/dev/stdout") } else { path }
 }
 
 impl Destination {
@@ -129,7 +142,7 @@ fn identity(metadata: &Metadata) -> (u64, u64) {
 }
 
 fn is_output(sink: &Sink, output: &Path) -> bool {
-    let output = if output == "-" { Path::new("/dev/stdout") } else { output };
+    let output = by_name(output);
     match (sink.metadata(), fs::metadata(output)) {
         // Both may go to /dev/null.
         (Some(trace), Ok(output)) => identity(&trace) == identity(&output) && !trace.file_type().is_char_device(),

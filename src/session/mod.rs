@@ -13,7 +13,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use self::destination::Destination;
-pub use self::destination::check_not_input;
+pub use self::destination::{check_not_input, check_not_map};
 use self::request::Request;
 use crate::analysis::model::{Link, Outcome, WHOLE_LINK};
 use crate::analysis::recorded::{self, Setting};

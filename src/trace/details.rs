@@ -58,7 +58,7 @@ static INPUTS: Table<Input> = Table::new();
 struct Input {
     name: OnceLock<InputName>,
     time_ns: AtomicU64,
-    /// Read, kept and debug. Unset for an archive member that was not extracted.
+    /// Read, kept and debug.
     bytes: OnceLock<[u64; 3]>,
 }
 
@@ -98,7 +98,7 @@ pub fn name_input(id: u32, archive: Option<&Path>, name: &[u8]) {
     INPUTS.at(id as usize).name.get_or_init(|| InputName { archive, name: name.into() });
 }
 
-/// Says that input `id` took part in the link: its size, what reached the output, and its debug information.
+/// Gives the size of input `id`, how much of it reached the output, and how much of that is debug information.
 pub fn input_bytes(id: u32, read: u64, kept: u64, debug: u64) {
     if enabled() {
         INPUTS.at(id as usize).bytes.get_or_init(|| [read, kept, debug]);
@@ -119,15 +119,15 @@ pub struct InputCost {
     pub debug_bytes: u64,
 }
 
-/// A row for each input, in ID order. An archive's unused members share one row, under the archive's own path.
+/// A row for each input, in ID order. The members of which nothing was kept share a row, under their archive's path.
 pub fn input_costs() -> Vec<InputCost> {
     let mut rows: Vec<InputCost> = Vec::new();
     let mut row_of_file: HashMap<&[u8], usize> = HashMap::new();
     for input in INPUTS.iter() {
         let Some(name) = input.name.get() else { continue };
         let file = match (&name.archive, input.bytes.get()) {
-            (Some(_), Some(_)) => None,
-            (Some(archive), None) => Some(&**archive),
+            (Some(_), Some([_, kept, _])) if *kept != 0 => None,
+            (Some(archive), _) => Some(&**archive),
             (None, _) => Some(&*name.name),
         };
         let index = file.map_or(rows.len(), |file| *row_of_file.entry(file).or_insert(rows.len()));

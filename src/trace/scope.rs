@@ -53,17 +53,18 @@ pub fn region() -> Scope {
 
 /// What [`phase!`](super::phase) calls.
 pub fn enter_phase(name: &'static str, detail: Detail, site: &'static str) -> Scope {
-    announce(name, enabled().then(|| Open::new(Kind::Phase(facts(site, Usage::own())), name, detail)))
+    announce(name, || Open::new(Kind::Phase(facts(site, Usage::own())), name, detail))
 }
 
 /// Opens a scope in which the main thread only waits for the LTO plugin and its child processes.
 pub fn offload(name: &'static str) -> Scope {
-    announce(name, enabled().then(|| Open::new(Kind::Offload(facts("", Usage::children())), name, Detail::None)))
+    announce(name, || Open::new(Kind::Offload(facts("", Usage::children())), name, Detail::None))
 }
 
-fn announce(name: &'static str, open: Option<Open>) -> Scope {
+fn announce(name: &'static str, open: impl FnOnce() -> Open) -> Scope {
     PHASES_ENTERED.fetch_add(1, Relaxed);
-    Scope::new(open, Some(status_line::set_phase(name)))
+    let outer_phase = status_line::set_phase(name);
+    Scope::new(enabled().then(open), Some(outer_phase))
 }
 
 fn facts(site: &'static str, before: Usage) -> &'static PhaseFacts {

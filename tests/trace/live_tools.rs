@@ -26,8 +26,9 @@ fn a_slow_tool_gets_everything_or_an_exact_count_of_what_it_missed() {
     assert!(delivered > 0 && dropped > 0 && largest <= 4);
     assert_eq!([left, delivered + dropped], [recorded; 2]);
 
+    // Two phases are open before a tool is loaded.
     let [entered, left] = counts(&watch("phases"), ["entered", "left"]);
-    assert!(entered == left && left < recorded - 24, "{entered} {left} {recorded}");
+    assert!(entered + 2 == left && left < recorded - 24, "{entered} {left} {recorded}");
 }
 
 #[test]

@@ -55,10 +55,6 @@ impl Evidence<'_> {
         flags.filter_map(|flag| flag.trim_start_matches('-').split('=').next()).any(|name| names.contains(&name))
     }
 
-    fn strips_debug(&self) -> bool {
-        self.has_flag(&["S", "s", "strip-debug", "strip-all"])
-    }
-
     fn sum(&self, figure: fn(&InputRow) -> u64) -> u64 {
         self.summary.inputs.iter().map(|library| figure(&library.cost)).fold(0, u64::saturating_add)
     }
@@ -93,9 +89,9 @@ fn cold_cache(evidence: &Evidence) -> Option<(String, String)> {
 
 fn debug_dominates(evidence: &Evidence) -> Option<(String, String)> {
     let debug = evidence.sum(|row| row.debug_bytes);
-    let share = fraction(debug, evidence.sum(|row| row.bytes_read));
-    (debug >= NOTABLE_BYTES && share >= 0.5 && !evidence.strips_debug()).then(|| {
-        let text = format!("Debug information dominates: {}, {} of the input.", size(debug), percent(share));
+    let share = fraction(debug, evidence.sum(|row| row.bytes_kept));
+    (debug >= NOTABLE_BYTES && share >= 0.5).then(|| {
+        let text = format!("Debug information dominates: {}, {} of what was linked.", size(debug), percent(share));
         (text, "Link with --strip-debug, or compile with -gsplit-dwarf (rustc: -Csplit-debuginfo=unpacked).".into())
     })
 }
@@ -122,17 +118,18 @@ fn one_task_bounds_a_phase(evidence: &Evidence) -> Option<(String, String)> {
 }
 
 fn mostly_discarded(evidence: &Evidence) -> Option<(String, String)> {
-    let (all_time, stripped) = (evidence.sum(|row| row.time_us), evidence.strips_debug());
-    let offered = |cost: &InputRow| cost.bytes_read.saturating_sub(if stripped { cost.debug_bytes } else { 0 });
+    // Stripping discards much on purpose, and with LTO what is kept is charged to the generated objects.
+    if evidence.has_flag(&["S", "s", "strip-debug", "strip-all"]) || evidence.summary.lto.is_some() {
+        return None;
+    }
+    let all_time = evidence.sum(|row| row.time_us);
     // Symbol tables and relocations are read and never kept, so even a library that is all used keeps only a third.
     let is_wasted = |Library { cost, name, .. }: &&Library| {
         let is_archive = name.ends_with(".a") || name.ends_with(".rlib");
-        let is_costly = offered(cost) >= NOTABLE_BYTES && fraction(cost.time_us, all_time) >= 0.1;
-        is_archive && is_costly && fraction(cost.bytes_kept, offered(cost)) < 0.1
+        let is_costly = cost.bytes_read >= NOTABLE_BYTES && fraction(cost.time_us, all_time) >= 0.1;
+        is_archive && is_costly && fraction(cost.bytes_kept, cost.bytes_read) < 0.1
     };
-    // With LTO, what is kept is charged to the generated objects.
-    let Library { name, cost, .. } =
-        evidence.summary.inputs.iter().find(is_wasted).filter(|_| evidence.summary.lto.is_none())?;
+    let Library { name, cost, .. } = evidence.summary.inputs.iter().find(is_wasted)?;
     let text = format!("Most of {name} was discarded: {} read, {} kept.", size(cost.bytes_read), size(cost.bytes_kept));
     let advice = match evidence.has_flag(&["whole-archive"]) {
         true => "Put it after --no-whole-archive, so that only the members in use are read.",
