@@ -15,6 +15,9 @@ pub const SYM_SIZE: u64 = size_of::<Sym>() as u64;
 pub const RELA_SIZE: u64 = size_of::<Rela>() as u64;
 
 pub const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
+pub const SHT_LLVM_CALL_GRAPH_PROFILE: SectionType = SectionType(0x6fff_4c09);
+pub const SHT_LLVM_LTO: SectionType = SectionType(0x6fff_4c0c);
+pub const SHF_AARCH64_PURECODE: SectionFlags = SectionFlags(0x2000_0000);
 pub const SHF_X86_64_LARGE: SectionFlags = SectionFlags(0x1000_0000);
 pub const SHN_X86_64_LCOMMON: SymbolSection = SymbolSection(0xff02);
 

@@ -20,6 +20,7 @@ mod merge;
 mod output;
 pub mod parallel;
 mod reloc;
+mod relocatable;
 pub mod script;
 mod sections;
 pub mod session;

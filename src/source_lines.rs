@@ -5,7 +5,6 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
-use std::io::Read;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -15,6 +14,9 @@ use object::read::elf::ElfFile64;
 use object::{
     CompressionFormat, Object, ObjectSection, ObjectSymbol, RelocationKind, RelocationTarget, SectionIndex, elf,
 };
+
+use crate::args::Codec;
+use crate::sections::decode;
 
 type File<'a> = ElfFile64<'a, object::LittleEndian>;
 type Bytes<'a> = EndianSlice<'a, LittleEndian>;
@@ -171,7 +173,7 @@ fn relocated_section<'a>(file: &File<'a>, name: &str) -> Option<Cow<'a, [u8]>> {
     };
     let section =
         file.sections().find(|section| section.name_bytes() == Ok(name.as_bytes()) && !is_grouped(section))?;
-    let mut bytes = inflate(section.compressed_data().ok()?)?;
+    let mut bytes = contents(section.compressed_data().ok()?)?;
     for (offset, relocation) in section.relocations() {
         let (RelocationKind::Absolute, RelocationTarget::Symbol(index)) = (relocation.kind(), relocation.target())
         else {
@@ -187,15 +189,14 @@ fn relocated_section<'a>(file: &File<'a>, name: &str) -> Option<Cow<'a, [u8]>> {
     Some(bytes)
 }
 
-fn inflate(section: object::CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
-    let decoder: Box<dyn Read> = match section.format {
-        CompressionFormat::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(section.data)),
-        CompressionFormat::Zstandard => Box::new(zstd::Decoder::with_buffer(section.data).ok()?),
+fn contents(section: object::CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
+    let codec = match section.format {
+        CompressionFormat::Zlib => Codec::Zlib,
+        CompressionFormat::Zstandard => Codec::Zstd,
         _ => return Some(section.data.into()),
     };
-    let mut bytes = Vec::new();
-    decoder.take(section.uncompressed_size.min(MAX_INFLATED_BYTES)).read_to_end(&mut bytes).ok()?;
-    Some(bytes.into())
+    let size = Some(section.uncompressed_size).filter(|&size| size <= MAX_INFLATED_BYTES)?;
+    decode::inflate(codec, section.data, size).ok().map(Cow::from)
 }
 
 #[cfg(test)]

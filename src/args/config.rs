@@ -207,6 +207,23 @@ impl Config {
     pub fn output_path(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new("a.out"))
     }
+
+    /// `-r`
+    pub fn is_relocatable(&self) -> bool {
+        self.output_kind == OutputKind::Relocatable
+    }
+
+    pub fn keeps_relocations(&self) -> bool {
+        self.is_relocatable() || self.emit_relocs
+    }
+
+    pub fn keeps_groups(&self) -> bool {
+        self.is_relocatable() && !self.force_group_allocation
+    }
+
+    pub fn keeps_commons(&self) -> bool {
+        self.is_relocatable() && !self.define_common
+    }
 }
 
 /// The `-z` keywords.

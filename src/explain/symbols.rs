@@ -43,6 +43,7 @@ pub fn check_undefined(program: &Program, live: &Live) -> Result<()> {
     let severity = |id: SymbolId| {
         let (global, name) = (program.symbols.get(id), program.files.names.get(id));
         match () {
+            _ if config.is_relocatable() => Report::Ignore,
             _ if global.needs.load(Relaxed) == 0 || config.ignore_unresolved.iter().any(|ignored| ignored == name) => {
                 Report::Ignore
             }

@@ -70,7 +70,14 @@ pub fn assign(program: &Program, layout: &mut Layout) -> Result<()> {
     if was_code && config.z.separate != Separate::None {
         offset = align_up(offset, page);
     }
-    for section in layout.sections.iter_mut().filter(|section| !section.is_alloc()) {
+    layout.unloaded_offset = offset;
+    assign_unloaded(program, layout)
+}
+
+/// Places what follows the segments in the file. Under `-r` that is everything.
+pub fn assign_unloaded(program: &Program, layout: &mut Layout) -> Result<()> {
+    let mut offset = layout.unloaded_offset;
+    for section in layout.sections.iter_mut().filter(|section| !section.is_alloc() || program.config.is_relocatable()) {
         place_parts(section)?;
         section.offset = align_up(offset, section.align);
         offset = section.offset.saturating_add(if section.has_bytes() { section.size } else { 0 });

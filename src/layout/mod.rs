@@ -4,6 +4,7 @@
 //! parallel, and the serial steps here order and place those.
 
 mod addresses;
+mod amend;
 mod anchors;
 mod locator;
 mod made;
@@ -18,7 +19,7 @@ pub use made::{Made, MadeSection};
 pub use runs::{Kept, Runs};
 
 use crate::diagnostic::Result;
-use crate::elf::{self, ProgramFlags, ProgramType, SectionType};
+use crate::elf::{self, ProgramFlags, ProgramType, SectionFlags, SectionType};
 use crate::sections::Traits;
 use crate::symbols::Program;
 use crate::trace;
@@ -33,6 +34,8 @@ pub struct Layout {
     pub base: u64,
     pub section_headers_offset: u64,
     pub file_size: u64,
+    /// Where the sections that are not loaded start in the file.
+    unloaded_offset: u64,
     pub tls: Tls,
     /// By run ID.
     run_places: Vec<Place>,
@@ -47,6 +50,8 @@ pub struct OutputSection {
     pub name_offset: u32,
     pub kind: SectionType,
     pub traits: Traits,
+    /// Those that are not traits.
+    pub other_flags: SectionFlags,
     pub align: u64,
     pub entry_size: u64,
     /// The header indices that `sh_link` and `sh_info` hold, or another number for the latter.
@@ -121,12 +126,13 @@ pub fn assign(program: &Program, runs: &Runs, made: &[MadeSection]) -> Result<La
     let _phase = trace::phase!("Assign addresses");
     let sections = order::output_sections(program, runs, made)?;
     let mut layout = Layout {
-        segments: segments::plan(program, &sections),
+        segments: if program.config.is_relocatable() { Vec::new() } else { segments::plan(program, &sections) },
         sections,
         section_names: Vec::new(),
         base: 0,
         section_headers_offset: 0,
         file_size: 0,
+        unloaded_offset: 0,
         tls: Tls::default(),
         run_places: vec![Place::default(); runs.count()],
         made: [None; Made::COUNT],

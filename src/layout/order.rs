@@ -17,7 +17,9 @@ pub fn output_sections(program: &Program, runs: &Runs, made: &[MadeSection]) -> 
     for section in &mut sections {
         section.finish_header(program);
     }
-    sections.sort_by_key(|section| rank(program, section));
+    if !program.config.is_relocatable() {
+        sections.sort_by_key(|section| rank(program, section));
+    }
     for section in
         sections.iter_mut().filter(|section| matches!(section.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY))
     {
@@ -39,9 +41,13 @@ fn collect(program: &Program, runs: &Runs, made: &[MadeSection]) -> Result<Vec<O
     let names = placement.slot_names();
     let (mut sections, mut section_of_slot) = (Vec::<OutputSection>::new(), vec![None; names.len()]);
     let mut add = |slot: usize, header: Header, part: Part| {
-        let index = *section_of_slot[slot].get_or_insert(sections.len());
+        let index = section_of_slot.get_mut(slot).map_or(sections.len(), |index| *index.get_or_insert(sections.len()));
         if index == sections.len() {
-            sections.push(OutputSection::new(names[slot], &header));
+            // `Slot::ALONE` has no name.
+            let own_name = || {
+                runs.first_section(&part).map(|(file, id)| program.sections.get(id).name(&program.files.objects[file]))
+            };
+            sections.push(OutputSection::new(names.get(slot).copied().or_else(own_name).unwrap_or_default(), &header));
         }
         sections[index].add(&header, part)
     };
@@ -57,8 +63,7 @@ fn collect(program: &Program, runs: &Runs, made: &[MadeSection]) -> Result<Vec<O
     }
     for (section, placed) in made.iter().zip(made_slots) {
         let Some(placed) = placed else { continue };
-        let header =
-            Header { kind: section.kind, any: section.traits, all: section.traits, entry_size: section.entry_size };
+        let header = Header::of(section);
         for (&size, piece) in section.pieces.iter().zip(0..).filter(|&(&size, piece)| size != 0 || piece == 0) {
             let align_log2 = if piece == 0 { section.align.trailing_zeros() as u8 } else { 0 };
             add(
@@ -73,15 +78,21 @@ fn collect(program: &Program, runs: &Runs, made: &[MadeSection]) -> Result<Vec<O
 
 /// What a part contributes to its output section's header.
 #[derive(Clone, Copy)]
-struct Header {
+pub struct Header {
     kind: SectionType,
     any: Traits,
     all: Traits,
     entry_size: u64,
 }
 
+impl Header {
+    pub fn of(made: &MadeSection) -> Self {
+        Self { kind: made.kind, any: made.traits, all: made.traits, entry_size: made.entry_size }
+    }
+}
+
 impl OutputSection {
-    fn new(name: &'static [u8], first: &Header) -> Self {
+    pub(super) fn new(name: &'static [u8], first: &Header) -> Self {
         let (name_offset, link, info, is_relro, address, offset, size, parts) = Default::default();
         let (kind, traits, entry_size) = (first.kind, first.any, first.entry_size);
         Self {
@@ -89,6 +100,7 @@ impl OutputSection {
             name_offset,
             kind,
             traits,
+            other_flags: elf::SectionFlags(0),
             align: 1,
             entry_size,
             link,

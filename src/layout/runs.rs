@@ -151,12 +151,15 @@ impl Packer {
     fn pack(&mut self, program: &Program, kept: &Kept, file: usize) -> ObjectRuns {
         let mut runs: Vec<Run> = Vec::with_capacity(16);
         self.packed.clear();
-        for (id, section) in program.sections.objects[file].iter().filter(|&(id, _)| kept.has(id)) {
-            let (size, slot) = (kept.size(file, section), section.slot.0 as usize);
+        for (id, section) in
+            program.sections.objects[file].iter().filter(|&(id, section)| kept.has(id) && section.kind != Kind::Unused)
+        {
+            let is_alone = section.slot == Slot::ALONE;
+            let (size, slot) = (kept.size(file, section), section.slot.0.wrapping_add(1) as usize);
             if self.open.len() <= slot {
                 self.open.resize(slot + 1, 0);
             }
-            let open = runs.get_mut(self.open[slot] as usize).filter(|run| run.slot == section.slot);
+            let open = runs.get_mut(self.open[slot] as usize).filter(|run| run.slot == section.slot && !is_alone);
             let offset = open.and_then(|run| run.append(section, size)).unwrap_or_else(|| {
                 self.open[slot] = runs.len() as u32;
                 runs.push(Run::starting_with(

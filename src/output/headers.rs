@@ -11,6 +11,9 @@ use crate::synthetic::Image;
 /// The entry symbol's address, or else its name read as a number, or else the start of the code.
 pub fn entry_point(image: &Image) -> u64 {
     let program = image.program;
+    if program.config.is_relocatable() {
+        return 0;
+    }
     let name = program.entry_name();
     let symbol = program.find_defined(name).and_then(|id| image.locator.binding(&program.symbols.get(id).binding()));
     let number = || match name.to_str().ok()? {
@@ -37,6 +40,10 @@ pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
     let (header, segments) = out.split_at_mut(size_of::<Ehdr>());
     let size = |size: usize| U16::new(LE, size as u16);
     let section_count = layout.sections.len() + 1;
+    let (kind, has_segments) = match program.mode.is_pic {
+        _ if program.config.is_relocatable() => (elf::ET_REL, false),
+        is_pic => (if is_pic { elf::ET_DYN } else { elf::ET_EXEC }, true),
+    };
     header.copy_from_slice(object::bytes_of(&Ehdr {
         e_ident: elf::Ident {
             magic: elf::ELFMAG,
@@ -47,15 +54,15 @@ pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
             abi_version: 0,
             padding: [0; 7],
         },
-        e_type: U16::new(LE, if program.mode.is_pic { elf::ET_DYN } else { elf::ET_EXEC }),
+        e_type: U16::new(LE, kind),
         e_machine: U16::new(LE, program.files.arch.elf_machine),
         e_version: U32::new(LE, elf::EV_CURRENT.0.into()),
         e_entry: U64::new(LE, entry),
-        e_phoff: U64::new(LE, size_of::<Ehdr>() as u64),
+        e_phoff: U64::new(LE, if has_segments { size_of::<Ehdr>() as u64 } else { 0 }),
         e_shoff: U64::new(LE, layout.section_headers_offset),
         e_flags: U32::default(),
         e_ehsize: size(size_of::<Ehdr>()),
-        e_phentsize: size(size_of::<Phdr>()),
+        e_phentsize: size(if has_segments { size_of::<Phdr>() } else { 0 }),
         e_phnum: size(layout.segments.len()),
         e_shentsize: size(size_of::<Shdr>()),
         e_shnum: size(if section_count < elf::SHN_LORESERVE.into() { section_count } else { 0 }),
@@ -101,7 +108,9 @@ fn section_header(section: &OutputSection) -> Shdr {
         sh_type: U32::new(LE, section.kind),
         sh_flags: U64::new(
             LE,
-            section.traits.to_elf() | if names_section { elf::SHF_INFO_LINK } else { SectionFlags(0) },
+            section.traits.to_elf()
+                | section.other_flags
+                | if names_section { elf::SHF_INFO_LINK } else { SectionFlags(0) },
         ),
         sh_addr: U64::new(LE, section.address),
         sh_offset: U64::new(LE, section.offset),

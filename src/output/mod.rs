@@ -39,7 +39,8 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
     let (items, blocks) = blocks::cut(image);
     let file = {
         let _phase = trace::phase!("Create output file");
-        OutputFile::create(path, layout.file_size, 0o777).context(cannot_write)?
+        OutputFile::create(path, layout.file_size, if config.is_relocatable() { 0o666 } else { 0o777 })
+            .context(cannot_write)?
     };
 
     let names: Vec<Detail> =

@@ -39,7 +39,7 @@ impl Patch<'_> {
 impl Writer<'_> {
     #[inline(always)]
     pub(super) fn relocate<R: Relocator>(&self, mut patch: Patch, faults: &mut Vec<Error>) {
-        if patch.relocs.is_empty() {
+        if patch.relocs.is_empty() || self.image.program.config.is_relocatable() {
             return;
         }
         let outcome = if patch.section.is_alloc() {

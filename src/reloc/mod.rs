@@ -47,6 +47,7 @@ impl Decisions {
                 mode,
                 loader_may_write: is_writable || config.z.notext,
                 may_copy: !config.z.nocopyreloc,
+                is_relocatable: config.is_relocatable(),
                 relaxes_got: !config.no_relax,
             };
             Expr::ALL.map(|expr| {
@@ -69,6 +70,7 @@ struct Rules {
     mode: Mode,
     loader_may_write: bool,
     may_copy: bool,
+    is_relocatable: bool,
     relaxes_got: bool,
 }
 
@@ -87,6 +89,8 @@ fn refuse(why: Refusal) -> Decision {
 fn decide(rules: Rules, expr: Expr, class: Class, can_relax: bool) -> Decision {
     let is_pic = rules.mode.is_pic;
     match (expr, class) {
+        // The next link decides.
+        _ if rules.is_relocatable && class != Class::Discarded => just(Action::Direct),
         (Expr::Unknown, _) => refuse(Refusal::UnknownType),
         (Expr::Nothing, _) => just(Action::Skip),
         (_, Class::Discarded) => refuse(Refusal::Discarded),

@@ -5,29 +5,50 @@ use std::io::Read;
 use object::read::elf::{CrelIterator, NoteIterator};
 
 use super::{Contents, Section};
+use crate::args::Codec;
 use crate::diagnostic::{Context, Result};
-use crate::elf::{self, Ehdr, GnuPropertyType, LE, Rela, RelaFields};
+use crate::elf::{self, Ehdr, GnuPropertyType, LE, Rela, RelaFields, Shdr, ShdrFields};
 use crate::{bail, ensure};
 
-/// The contents and alignment of a section with `SHF_COMPRESSED`.
-pub fn decompress(bytes: &[u8]) -> Result<(&'static [u8], u64)> {
+/// Before `SHF_COMPRESSED`, a compressed `.debug_X` was called `.zdebug_X`.
+pub const LEGACY_PREFIX: &[u8] = b".zdebug";
+
+/// What a section is called once it is decompressed.
+#[inline]
+pub fn plain_name(name: &'static [u8]) -> &'static [u8] {
+    name.strip_prefix(LEGACY_PREFIX).map_or(name, |rest| [b".debug", rest].concat().leak())
+}
+
+/// The contents and alignment of a section that has `SHF_COMPRESSED`, or else a legacy name.
+pub fn decompress(section: &Shdr, bytes: &[u8]) -> Result<(&'static [u8], u64)> {
+    if !section.flags().contains(elf::SHF_COMPRESSED) {
+        let header = bytes.strip_prefix(b"ZLIB").and_then(|rest| rest.split_first_chunk());
+        let Some((size, stream)) = header else { bail!("its compression header is invalid") };
+        return Ok((inflate(Codec::Zlib, stream, u64::from_be_bytes(*size))?.leak(), section.align()));
+    }
     let Ok((header, stream)) = object::from_bytes::<elf::CompressionHeader64<LE>>(bytes) else {
         bail!("its compression header is cut short")
     };
-    let size = header.ch_size.get(LE);
+    let codec = match header.ch_type.get(LE) {
+        elf::ELFCOMPRESS_ZLIB => Codec::Zlib,
+        elf::ELFCOMPRESS_ZSTD => Codec::Zstd,
+        other => bail!("unsupported compression type {}", other.0),
+    };
+    Ok((inflate(codec, stream, header.ch_size.get(LE))?.leak(), header.ch_addralign.get(LE)))
+}
+
+/// Fails unless `stream` holds `size` bytes.
+pub fn inflate(codec: Codec, stream: &[u8], size: u64) -> Result<Vec<u8>> {
     // The stated size is not trusted with memory until the stream bears it out.
     let mut contents = Vec::with_capacity(size.min(64 * stream.len() as u64) as usize + 1);
     let limit = size.saturating_add(1);
-    match header.ch_type.get(LE) {
-        elf::ELFCOMPRESS_ZLIB => flate2::bufread::ZlibDecoder::new(stream).take(limit).read_to_end(&mut contents),
-        elf::ELFCOMPRESS_ZSTD => {
-            zstd::Decoder::with_buffer(stream).and_then(|z| z.take(limit).read_to_end(&mut contents))
-        }
-        other => bail!("unsupported compression type {}", other.0),
+    match codec {
+        Codec::Zlib => flate2::bufread::ZlibDecoder::new(stream).take(limit).read_to_end(&mut contents),
+        Codec::Zstd => zstd::Decoder::with_buffer(stream).and_then(|z| z.take(limit).read_to_end(&mut contents)),
     }
     .context(|| "cannot decompress it")?;
     ensure!(contents.len() as u64 == size, "it does not decompress to its stated size");
-    Ok((contents.leak(), header.ch_addralign.get(LE)))
+    Ok(contents)
 }
 
 /// A table of compact relocations, in the usual form.

@@ -2,7 +2,7 @@
 //!
 //! Only those sections get a record. Relocation tables, losing COMDAT groups and stripped debug information get none.
 
-mod decode;
+pub mod decode;
 mod macro_tables;
 pub mod placement;
 mod read;
@@ -110,6 +110,8 @@ bitflags::bitflags! {
         const MERGE = 0x10;
         const STRINGS = 0x20;
         const LINK_ORDER = 0x80;
+        /// Under `-r`: it stays in its group.
+        const GROUPED = 0x200;
         const TLS = 0x400;
         /// May lie more than 2 GiB from the code.
         const LARGE = 0x800;
@@ -296,7 +298,7 @@ impl Section {
             0 if self.traits.contains(Traits::TLS) => b".tcommon",
             0 if self.traits.contains(Traits::LARGE) => b"LARGE_COMMON",
             0 => b"COMMON",
-            header => object.elf.section_name(&object.elf.headers[header as usize]),
+            header => decode::plain_name(object.elf.section_name(&object.elf.headers[header as usize])),
         }
     }
 }

@@ -12,6 +12,11 @@ use crate::script::ast::Script;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slot(pub u32);
 
+impl Slot {
+    /// Under `-r`: each section with this slot is an output section of its own, and keeps its name.
+    pub const ALONE: Self = Self(u32::MAX);
+}
+
 /// Output sections that take `NAME` and `NAME.*`. Their slots have these indices. A longer name precedes its prefix.
 const FAMILIES: [&[u8]; 13] = [
     b".text",
@@ -38,6 +43,8 @@ pub struct Placement {
     /// Whether a name's family alone decides.
     families_decide: bool,
     keeps_text_kinds: bool,
+    /// `-r`
+    keeps_names: bool,
 }
 
 /// Where a section goes, and whether it is kept even if nothing refers to it.
@@ -59,7 +66,8 @@ impl Placement {
             named.number(family, &mut memo);
         }
         let keeps_text_kinds = config.z.keep_text_section_prefix;
-        Self { named, families_decide: !keeps_text_kinds, keeps_text_kinds }
+        let keeps_names = config.is_relocatable();
+        Self { named, families_decide: !keeps_text_kinds && !keeps_names, keeps_text_kinds, keeps_names }
     }
 
     /// The quick answer for most sections, from the start of the name alone.
@@ -87,6 +95,7 @@ impl Placement {
             b"COMMON" => b".bss",
             b"LARGE_COMMON" => b".lbss",
             b".tcommon" => b".tbss",
+            _ if self.keeps_names => name,
             // The start files' own lists hold only the markers that their code walks between.
             _ if is_in_family(name, b".ctors") && !file.is_some_and(is_start_file) => b".init_array",
             _ if is_in_family(name, b".dtors") && !file.is_some_and(is_start_file) => b".fini_array",

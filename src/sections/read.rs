@@ -1,6 +1,6 @@
 //! Turning one object's section headers into records.
 
-use super::placement::{Placement, is_in_family};
+use super::placement::{Placement, Slot, is_in_family};
 use super::registry::{Memo, Registry};
 use super::{Contents, Fate, Kind, MergeKey, Mergeable, ObjectSections, Section, Traits, decode};
 use crate::args::{Config, Optimize, Strip};
@@ -82,6 +82,9 @@ impl<'a> Reader<'a> {
             tie_groups(object, &mut out);
         }
         tie_link_order(object, &mut out);
+        if self.config.is_relocatable() {
+            self.prepare_for_next_link(object, &mut out);
+        }
         Ok(out)
     }
 
@@ -90,14 +93,14 @@ impl<'a> Reader<'a> {
         let header = &object.elf.headers[at];
         let name_onward = object.elf.section_names.get(header.sh_name.get(LE) as usize..);
         let name_onward = name_onward.ok_or_else(|| malformed("a section has an invalid name"))?;
-        let (mut traits, mut kind) = (Traits::from_elf(header.flags()), Kind::Plain);
+        let (mut traits, mut kind, mut is_legacy) = (Traits::from_elf(header.flags()), Kind::Plain, false);
         let position = out.sections.len() as u32;
         let is_ordinary =
             matches!(header.kind(), elf::SHT_PROGBITS | elf::SHT_NOBITS) && !header.flags().contains(elf::SHF_EXCLUDE);
         let slot = match self.placement.by_family(name_onward).filter(|_| is_ordinary) {
             Some(slot) => slot,
             None => {
-                let name = object.elf.section_name(header);
+                let name = decode::plain_name(object.elf.section_name(header));
                 if self.consume(object, header, name, out)? {
                     return Ok(Fate::IGNORED);
                 }
@@ -108,19 +111,24 @@ impl<'a> Reader<'a> {
                 };
                 traits |= traits_of_name(header, name) | if placed.keep { Traits::ROOT } else { Traits::empty() };
                 out.has_macro_tables |= name == super::macro_tables::NAME;
+                is_legacy = traits.contains(Traits::DEBUG) && name_onward.starts_with(decode::LEGACY_PREFIX);
                 if name == b".eh_frame" {
                     kind = Kind::EhFrame;
                 } else if is_old_list(name) && self.placement.is_array(placed.slot, &mut self.known_names) {
                     self.reversed.push(position);
                 }
-                placed.slot
+                // A group that stays must not share an output section.
+                let stays_grouped =
+                    header.flags().contains(elf::SHF_GROUP) && self.config.keeps_groups() && kind != Kind::EhFrame;
+                traits.set(Traits::GROUPED, stays_grouped);
+                if stays_grouped { Slot::ALONE } else { placed.slot }
             }
         };
 
         let (contents, align) = match header.kind() {
             elf::SHT_NOBITS => (Contents::Zeros(header.size()), header.align()),
-            _ if header.flags().contains(elf::SHF_COMPRESSED) => {
-                let decoded = decode::decompress(object.elf.contents(header)?);
+            _ if header.flags().contains(elf::SHF_COMPRESSED) || is_legacy => {
+                let decoded = decode::decompress(header, object.elf.contents(header)?);
                 let (bytes, align) =
                     decoded.map_err(|error| object.elf.bad_section(header, format_args!("is corrupt: {error}")))?;
                 (Contents::Bytes(bytes), align)
@@ -146,6 +154,9 @@ impl<'a> Reader<'a> {
     fn consume(&self, object: &Object, header: &Shdr, name: &[u8], out: &mut ObjectSections) -> Result<bool> {
         let is_alloc = header.flags().contains(elf::SHF_ALLOC);
         match (header.kind(), name) {
+            // Only the weights of a call graph are relocated this way.
+            (elf::SHT_REL, b".rel.llvm.call-graph-profile")
+            | (elf::SHT_LLVM_CALL_GRAPH_PROFILE | elf::SHT_LLVM_LTO, _) => {}
             (elf::SHT_REL, _) => bail!("relocations without addends are not supported on {}", self.files.arch.name),
             // A tool that renumbers symbols without knowing this table leaves its link at zero.
             (elf::SHT_LLVM_ADDRSIG, _) if header.link() != 0 => {
@@ -155,11 +166,14 @@ impl<'a> Reader<'a> {
             (_, b".note.gnu.property") => decode::properties(object.elf.contents(header)?, &mut out.properties)
                 .map_err(|error| object.elf.bad_section(header, format_args!("is corrupt: {error}")))?,
             // These describe one object, and would be false of the output.
-            (_, b".note.gnu.build-id" | b".note.GNU-split-stack" | b".note.GNU-no-split-stack" | b".sframe") => {}
-            (elf::SHT_LLVM_ADDRSIG | elf::SHT_LLVM_DEPENDENT_LIBRARIES, _) => {}
+            (_, b".note.gnu.build-id" | b".sframe") | (elf::SHT_LLVM_ADDRSIG, _) => {}
+            _ if self.config.strip >= Strip::Debug && !is_alloc && is_debug(name) => {}
+            // The rest are meant for the last link.
+            _ if self.config.is_relocatable() => return Ok(false),
+            (_, b".note.GNU-split-stack" | b".note.GNU-no-split-stack") | (elf::SHT_LLVM_DEPENDENT_LIBRARIES, _) => {}
             _ if header.flags().contains(elf::SHF_EXCLUDE) => {}
             _ if !is_alloc && name.starts_with(b".gnu.warning") => {}
-            _ => return Ok(self.config.strip >= Strip::Debug && !is_alloc && is_debug(name)),
+            _ => return Ok(false),
         }
         Ok(true)
     }
@@ -177,6 +191,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         };
         if self.config.optimize == Optimize::NoMerging
+            || section.slot == Slot::ALONE
             || section.traits.intersects(Traits::WRITE | Traits::TLS | Traits::LINK_ORDER)
         {
             return Ok(());
@@ -192,13 +207,28 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn prepare_for_next_link(&self, object: &Object, out: &mut ObjectSections) {
+        for position in 0..out.sections.len() {
+            // A header has room for one link, and `.text` is the one section that most objects have in common.
+            let described = out.linked_to(object, &out.sections[position]).map(|id| out.get(id));
+            if described.is_some_and(|described| described.slot == Slot::ALONE || described.name(object) != b".text") {
+                out.sections[position].slot = Slot::ALONE;
+            }
+            // That link may yet find a `__start_` symbol for it.
+            let traits = &mut out.sections[position].traits;
+            if *traits & (Traits::C_NAME | Traits::LINK_ORDER) == Traits::C_NAME && !self.config.z.start_stop_gc {
+                *traits |= Traits::ROOT;
+            }
+        }
+    }
+
     /// Every common symbol gets space. Resolution later marks that of the losers as unused.
     fn add_commons(&mut self, object: &Object, out: &mut ObjectSections) -> Result<()> {
         let first = out.sections.len() as u32;
         for &index in &object.commons {
             let (sym, name) = (&object.elf.symbols[index as usize], object.elf.symbol_name(index as usize));
             ensure!(
-                name != b"__gnu_lto_slim",
+                name != b"__gnu_lto_slim" || self.config.is_relocatable(),
                 "this is GCC's intermediate code, and link-time optimisation is not supported"
             );
             let mut traits = Traits::ALLOC | Traits::WRITE;
@@ -206,13 +236,13 @@ impl<'a> Reader<'a> {
             traits.set(Traits::LARGE, sym.shndx() == elf::SHN_X86_64_LCOMMON);
             let align_log2 = check_shape(sym.size(), sym.value())
                 .map_err(|fault| malformed(format_args!("a common symbol {fault}")))?;
-            let (contents, slot) = (Contents::Zeros(sym.size()), super::placement::Slot(0));
+            let (contents, slot) = (Contents::Zeros(sym.size()), Slot(0));
             let mut section =
                 Section { contents, relocs: &[], header: 0, slot, ordinal: 0, traits, align_log2, kind: Kind::Plain };
             match self.placement.place(Some(&object.file), section.name(object), traits.to_elf(), &mut self.known_names)
             {
-                Some(placed) => section.slot = placed.slot,
-                None => section.kind = Kind::Unused,
+                Some(placed) if !self.config.keeps_commons() => section.slot = placed.slot,
+                _ => section.kind = Kind::Unused,
             }
             out.sections.push(section);
         }
@@ -234,7 +264,7 @@ fn check_shape(size: u64, align: u64) -> Result<u8, &'static str> {
 }
 
 fn is_debug(name: &[u8]) -> bool {
-    name.starts_with(b".debug") || name.starts_with(b".zdebug") || name.starts_with(b".stab")
+    name.starts_with(b".debug") || name.starts_with(b".stab")
 }
 
 fn is_old_list(name: &[u8]) -> bool {

@@ -76,6 +76,9 @@ pub fn define(
     globals: &[Global],
 ) -> Vec<LinkerSymbol> {
     let mut symbols = Vec::new();
+    if config.is_relocatable() {
+        return symbols;
+    }
     let mut provide = |name: &[u8], anchor, visibility| {
         let Some(id) = files.names.find(name) else { return };
         let global = &globals[id.index()];

@@ -16,11 +16,15 @@ mod unwind_index;
 mod versions;
 
 pub use notes::BUILD_ID_OFFSET;
+pub use symbol_table::SymbolNumbers;
 pub use targets::{State, Target, Targets};
 
+use crate::args::Stack;
 use crate::diagnostic::Result;
 use crate::elf;
 use crate::layout::{self, Kept, Layout, Locator, Made, MadeSection, Runs};
+use crate::relocatable::{self, Tables};
+use crate::sections::Traits;
 use crate::symbols::{Bindings, Program};
 use crate::trace;
 
@@ -33,6 +37,7 @@ pub struct Synthetic {
     relocations: dynamic_relocations::Relocations,
     dynamic: dynamic::Dynamic,
     symbol_table: symbol_table::SymbolTable,
+    tables: Tables,
 }
 
 /// The laid-out output: all that is needed to write any part of it.
@@ -54,7 +59,7 @@ pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synth
     let relocations = dynamic_relocations::Relocations::plan(program, kept, &slots);
     let dynamic = dynamic::Dynamic::plan(program, kept, &slots, &relocations, &mut dynamic_symbols);
     let symbol_table = symbol_table::SymbolTable::collect(program, bindings, kept, &slots)?;
-    Ok(Synthetic { notes, slots, dynamic_symbols, relocations, dynamic, symbol_table })
+    Ok(Synthetic { notes, slots, dynamic_symbols, relocations, dynamic, symbol_table, tables: Tables::default() })
 }
 
 impl Synthetic {
@@ -68,25 +73,56 @@ impl Synthetic {
         }
     }
 
+    /// Adds the sections that describe the others, and so had to wait for them.
+    pub fn add_late_sections(
+        &mut self,
+        program: &Program,
+        kept: &Kept,
+        runs: &Runs,
+        layout: &mut Layout,
+    ) -> Result<()> {
+        let keeps_relocations = program.config.keeps_relocations() && layout.made(Made::Symbols).is_some();
+        if keeps_relocations {
+            self.symbol_table.add_section_symbols(layout, relocatable::section_symbol_count(layout));
+            let additions;
+            (self.tables, additions) =
+                Tables::plan(&Locator::new(program, kept, runs, layout), &self.symbol_table.numbers(program));
+            additions.add_to(layout, program.config.is_relocatable());
+        }
+        if self.symbol_table.add_wide_indices(layout) || keeps_relocations { layout.settle(program) } else { Ok(()) }
+    }
+
     fn sections(&self, program: &Program, kept: &Kept) -> Vec<MadeSection> {
         let mut sections = self.notes.sections();
         sections.extend(self.slots.sections(program));
         sections.extend(self.dynamic_symbols.sections(program));
         sections.extend(self.relocations.sections());
         sections.extend(self.dynamic.sections());
-        sections.extend(unwind_index::sections(program, kept));
-        sections.extend(MadeSection::whole(Made::Comment, COMMENT.len()));
-        sections.extend(self.symbol_table.sections(program));
+        if program.config.is_relocatable() {
+            sections.push(stack_note(program));
+        } else {
+            sections.extend(unwind_index::sections(program, kept));
+            sections.extend(MadeSection::whole(Made::Comment, COMMENT.len()));
+        }
+        sections.extend(self.symbol_table.sections());
         sections.push(MadeSection::new(Made::SectionNames, vec![0]));
         sections.sort_by_key(|section| section.made);
         sections
     }
 }
 
+/// Tells the next link whether the code needs an executable stack.
+fn stack_note(program: &Program) -> MadeSection {
+    let mut note = MadeSection::new(Made::StackNote, vec![0]);
+    let is_wanted = program.sections.objects.iter().any(|object| object.wants_executable_stack);
+    note.traits.set(Traits::EXECUTE, is_wanted || program.config.z.stack == Stack::Exec);
+    note
+}
+
 impl Image<'_> {
     /// Writes one piece into all of `out`.
     pub fn write_made(&self, made: Made, piece: usize, out: &mut [u8]) -> Result<()> {
-        let Synthetic { notes, dynamic_symbols, relocations, dynamic, symbol_table, .. } = self.synthetic;
+        let Synthetic { notes, dynamic_symbols, relocations, dynamic, symbol_table, tables, .. } = self.synthetic;
         match made {
             Made::Interpreter => out.copy_from_slice(&dynamic.interpreter),
             Made::Properties | Made::BuildId | Made::Package => out.copy_from_slice(notes.contents(made)),
@@ -106,8 +142,10 @@ impl Image<'_> {
             Made::Dynamic => dynamic.write(self, out),
             Made::Got => got::write(self, piece, out),
             Made::GotPlt => plt::write_slots(self, out),
-            Made::UnwindTerminator | Made::ReadOnlyCopies | Made::Copies => out.fill(0),
+            Made::UnwindTerminator | Made::StackNote | Made::ReadOnlyCopies | Made::Copies => out.fill(0),
             Made::Comment => out.copy_from_slice(COMMENT.as_bytes()),
+            Made::Group => write_all(out, tables.group_words(piece).map(u32::to_le_bytes)),
+            Made::KeptRelocations => return tables.write_relocations(self, piece, elf::records_mut(out)),
             Made::Symbols => symbol_table.write_symbols(self, piece, elf::records_mut(out)),
             Made::WideSectionIndices => symbol_table.write_wide_indices(self, piece, out),
             Made::SectionNames => out.copy_from_slice(&self.layout.section_names),
@@ -121,6 +159,7 @@ impl Image<'_> {
         match made {
             Made::Symbols | Made::Strings => self.synthetic.symbol_table.object_of(piece),
             Made::DynamicRelocations => self.synthetic.relocations.object_of(piece),
+            Made::KeptRelocations => Some(self.synthetic.tables.object_of(piece)),
             _ => None,
         }
     }

@@ -26,6 +26,12 @@ impl Record {
         Self::copied(sym).at(image, image.locator.binding(&binding))
     }
 
+    /// A local symbol that only marks a place.
+    pub fn of_place(image: &Image, kind: SymbolType, place: Place) -> Self {
+        Self { bind: elf::STB_LOCAL, kind, other: SymbolOther(0), section: None, value: 0, size: 0 }
+            .at(image, Some(place))
+    }
+
     #[inline]
     pub fn of_global(image: &Image, id: SymbolId) -> Self {
         let (global, slots) = (image.program.symbols.get(id), &image.synthetic.slots);
@@ -43,7 +49,7 @@ impl Record {
         let canonical = is_canonical.then(|| slots.plt_place(image.locator, slots.row_of(id)));
 
         if let Owner::Object(..) | Owner::Linker(_) = owner {
-            if flags.is_local() {
+            if flags.is_local() && !image.program.config.is_relocatable() {
                 record.bind = elf::STB_LOCAL;
             } else if record.bind == elf::STB_GNU_UNIQUE && image.program.config.no_gnu_unique {
                 record.bind = elf::STB_GLOBAL;
@@ -57,8 +63,9 @@ impl Record {
         if let Some(copy) = slots.copies.place(image.layout, id) {
             return record.at(image, Some(copy));
         }
+        let is_strong = flags.contains(Flags::STRONGLY_REFERENCED) || owner == Owner::Nobody;
         Self {
-            bind: if flags.contains(Flags::STRONGLY_REFERENCED) { elf::STB_GLOBAL } else { elf::STB_WEAK },
+            bind: if is_strong { elf::STB_GLOBAL } else { elf::STB_WEAK },
             kind: if record.kind == elf::STT_GNU_IFUNC { elf::STT_FUNC } else { record.kind },
             value: canonical.map_or(0, |place| place.address),
             size: 0,

@@ -1,0 +1,60 @@
+//! Changes to a finished layout, for sections that depend on it and are not loaded. No address moves.
+
+use super::{Content, Layout, Made, MadeSection, OutputSection, Part, addresses, order};
+use crate::diagnostic::Result;
+use crate::elf;
+use crate::symbols::Program;
+
+impl Layout {
+    /// Puts `first` before all sections, and `more` before `self.sections[at]`, which no segment may hold or follow.
+    /// The new headers already have their final links. [`Self::settle`] must follow.
+    pub fn insert_sections(&mut self, first: Vec<OutputSection>, at: usize, more: Vec<OutputSection>) {
+        let (early, late) = (first.len() as u32, (first.len() + more.len()) as u32);
+        let renumber = |index: &mut u32| match *index as usize {
+            0 => {}
+            old => *index += if old <= at { early } else { late },
+        };
+        let made = self.made.iter_mut().flatten().map(|extent| &mut extent.start);
+        made.chain(&mut self.run_places).chain(&mut self.linker_places).for_each(|place| renumber(&mut place.section));
+        for section in &mut self.sections {
+            renumber(&mut section.link);
+            if section.kind == elf::SHT_RELA {
+                renumber(&mut section.info);
+            }
+        }
+        let mut old = std::mem::replace(&mut self.sections, first).into_iter();
+        self.sections.reserve_exact(old.len() + more.len());
+        self.sections.extend(old.by_ref().take(at).chain(more));
+        self.sections.extend(old);
+    }
+
+    /// The output section that holds something that the linker makes.
+    pub fn section_of_mut(&mut self, made: Made) -> Option<&mut OutputSection> {
+        let index = self.made(made)?.start.section;
+        self.sections.get_mut((index as usize).checked_sub(1)?)
+    }
+
+    /// Names the sections and gives those that are not loaded their file offsets, once more.
+    pub fn settle(&mut self, program: &Program) -> Result<()> {
+        self.name_sections();
+        addresses::assign_unloaded(program, self)
+    }
+}
+
+impl OutputSection {
+    /// A section that only [`Layout::insert_sections`] will see.
+    pub fn made(made: Made, parts: Vec<Part>) -> Self {
+        let made = MadeSection::new(made, Vec::new());
+        Self { align: made.align, parts, ..Self::new(made.name, &order::Header::of(&made)) }
+    }
+}
+
+impl Part {
+    pub fn made(made: Made, piece: u32, size: u64) -> Self {
+        Self { content: Content::Made { made, piece }, offset: 0, size, align_log2: 0 }
+    }
+
+    pub fn is_run(&self) -> bool {
+        matches!(self.content, Content::Run { .. })
+    }
+}
