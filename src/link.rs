@@ -28,7 +28,7 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     explain::check_duplicates(program)?;
     let mut bindings = program.bind()?;
     let frames = eh_frame::split(program, &bindings)?;
-    let decisions = Decisions::new(config, mode);
+    let decisions = Decisions::new(config, mode, files.arch);
 
     let mut draft = arrange(program, &bindings, &frames, &decisions)?;
     let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
@@ -59,7 +59,7 @@ struct Draft<'a> {
 fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decisions: &Decisions) -> Result<Draft<'a>> {
     let live = live::mark(program, bindings, frames, decisions);
     explain::check_references(program, &live)?;
-    let merged = merge::merge(program, |id| live.has(id))?;
+    let merged = merge::merge(program, &live)?;
     let folds = icf::fold_identical(program, bindings, frames, &live, &merged);
     let compact_frames = eh_frame::compact(program, frames, |id| live.has(id) && !folds.has(id));
     let kept = Kept { live, merged, folds, frames, compact_frames };

@@ -14,6 +14,7 @@ use crate::diagnostic::{Result, gather};
 use crate::elf::{self, Rela, RelaFields};
 use crate::sections::{ObjectSections, SectionId};
 use crate::symbols::{Binding, Bindings, Program};
+use crate::sys::cpu::{prefetch, prefetch_table};
 use crate::{args, trace};
 
 /// Where an FDE holds its function's address.
@@ -62,6 +63,7 @@ pub fn split(program: &Program, bindings: &Bindings) -> Result<Frames> {
     let frames = program.map_objects("Split .eh_frame", |file| {
         let (object, sections) = (&program.files.objects[file], &program.sections.objects[file]);
         let mut frames = ObjectFrames::default();
+        prefetch_table(&bindings.0[file][..object.elf.first_global], sections.sections.len());
         for &position in &sections.eh_frames {
             frames.add_table(sections, position, &bindings.0[file]).map_err(|fault| {
                 let header = &object.elf.headers[sections.sections[position as usize].header as usize];
@@ -88,13 +90,14 @@ impl ObjectFrames {
         if u32::try_from(bytes.len()).is_err() {
             return Err("is larger than 4 GiB");
         }
+        prefetch_table(bytes, bytes.len());
         if !relocs.is_sorted_by_key(Rela::offset) {
             let sorted = relocs.to_vec().leak();
             sorted.sort_by_key(Rela::offset);
             relocs = sorted;
         }
         let (table, first_record, first_cie) = (self.tables.len() as u32, self.records.len(), self.cies.len());
-        self.records.reserve(relocs.len() + 1);
+        self.records.reserve(relocs.len().min(sections.sections.len().max(16)) + 2);
         let (mut offset, mut next_reloc) = (0, 0);
         while offset < bytes.len() {
             let length = elf::read_u32(bytes, offset).ok_or("ends inside a record")? as usize;
@@ -148,6 +151,11 @@ impl ObjectFrames {
                 record.next = std::mem::replace(&mut self.first_fde[position as usize], index as u32);
             }
         }
+    }
+
+    #[inline]
+    pub fn prefetch_fde(&self, position: u32) {
+        self.records.get(self.first_fde[position as usize] as usize).into_iter().for_each(|record| prefetch(record));
     }
 
     /// The FDEs of the section at `position`.

@@ -44,7 +44,9 @@ pub fn check_undefined(program: &Program, live: &Live) -> Result<()> {
         let (global, name) = (program.symbols.get(id), program.files.names.get(id));
         match () {
             _ if config.is_relocatable() => Report::Ignore,
-            _ if global.needs.load(Relaxed) == 0 || config.ignore_unresolved.iter().any(|ignored| ignored == name) => {
+            _ if program.symbols.needs(id).load(Relaxed) == 0
+                || config.ignore_unresolved.iter().any(|ignored| ignored == name) =>
+            {
                 Report::Ignore
             }
             _ if global.flags().visibility() == elf::STV_DEFAULT && !name.contains(&b'@') => {

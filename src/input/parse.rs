@@ -98,7 +98,7 @@ pub fn parse(config: &Config, inputs: &Inputs) -> Result<Files> {
     let _phase = trace::phase!("Parse input files");
     ensure!(inputs.files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
     // Real programs have a distinct name for each one to four kilobytes of input.
-    let interner = Interner::new(4096 + inputs.size as usize / 1536);
+    let interner = Interner::new(4096 + inputs.size as usize / 1280);
     let as_needed = repeated_libraries(&inputs.files);
     let parsed = parallel::map(
         "Read symbols",
@@ -209,8 +209,10 @@ fn read_object(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Obje
     let globals = &elf.symbols[elf.first_global..];
     let (mut roles, mut versioned, mut commons) = (Vec::with_capacity(globals.len()), Vec::new(), Vec::new());
     let ids = intern_all(writer, globals.len(), |index| {
-        if let Some(ahead) = globals.get(index + 8) {
-            prefetch(elf.symbol_names.as_ptr().wrapping_add(ahead.name_offset() as usize));
+        if let Some(ahead) = globals.get(index + 16) {
+            let name = elf.symbol_names.as_ptr().wrapping_add(ahead.name_offset() as usize);
+            prefetch(name);
+            prefetch(name.wrapping_add(64));
         }
         let sym = &globals[index];
         let rest = elf.symbol_names.get(sym.name_offset() as usize..).unwrap_or_default();

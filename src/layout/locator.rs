@@ -1,6 +1,7 @@
 //! From a place in an input to its address. Every input offset reaches the output through here.
 
 use super::{Kept, Layout, Place, Runs};
+use crate::merge::Home;
 use crate::parallel;
 use crate::sections::{Kind, SectionId, Traits};
 use crate::symbols::{Binding, Bindings, Class, Form, Program};
@@ -26,6 +27,11 @@ impl<'a> Locator<'a> {
         locator
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, id: SectionId) {
+        self.runs.prefetch(id);
+    }
+
     /// The start of a section; `None` if it is not in the output.
     #[inline(always)]
     pub fn section(&self, id: SectionId) -> Option<Place> {
@@ -37,12 +43,17 @@ impl<'a> Locator<'a> {
     /// An offset in the mergeable section with this index.
     #[inline(always)]
     pub fn piece(&self, index: u32, offset: u64) -> Option<Place> {
-        let home = self.kept.merged.locate(index, offset)?;
+        self.kept.merged.locate(index, offset).map(|home| self.home(home))
+    }
+
+    #[inline(always)]
+    pub fn home(&self, home: Home) -> Place {
         let start = self.merged_places[home.section as usize];
-        Some(Place { address: start.address.wrapping_add(home.offset), ..start })
+        Place { address: start.address.wrapping_add(home.offset), ..start }
     }
 
     /// An offset in a section of any kind.
+    #[inline]
     pub fn offset(&self, id: SectionId, offset: u64) -> Option<Place> {
         let (start, file, section) =
             (self.section(id)?, self.program.sections.owner(id), self.program.sections.get(id));

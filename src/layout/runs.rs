@@ -16,6 +16,7 @@ use crate::merge::Merged;
 use crate::sections::placement::Slot;
 use crate::sections::{Contents, Kind, Section, SectionId, Traits};
 use crate::symbols::Program;
+use crate::sys::cpu::prefetch;
 use crate::{parallel, trace};
 
 /// A run of several sections is at most this long, so that it is a fair share of a block of output.
@@ -124,6 +125,11 @@ impl Runs {
         let object = &self.objects[file as usize];
         let members = &object.runs[index as usize].members;
         &object.members[members.start as usize..members.end as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: SectionId) {
+        self.positions.get(id.index()).into_iter().for_each(|position| prefetch(position));
     }
 
     /// A folded section has the position of the one that stands in for it.

@@ -12,10 +12,11 @@ use hashbrown::HashMap;
 use super::Graph;
 use super::scan::{Findings, Scanner};
 use crate::arch::Relocator;
+use crate::elf::{Rela, RelaFields};
 use crate::parallel::{self, Queue};
 use crate::sections::{Kind, ObjectSections, SectionId, Traits};
 use crate::symbols::{Anchor, Binding, Flags, Form, Program};
-use crate::sys::cpu::prefetch;
+use crate::sys::cpu::{prefetch, prefetch_start};
 use crate::sys::lock;
 
 /// Aligned so that two objects' locks do not share a cache line.
@@ -25,53 +26,57 @@ struct Inbox(Mutex<Mail>);
 
 #[derive(Default)]
 struct Mail {
-    /// Marked, and not yet scanned.
     sections: Vec<SectionId>,
     /// A visit is under way or waiting.
     is_scheduled: bool,
 }
 
+/// What the visits to one object share.
+#[derive(Default)]
+struct Progress {
+    findings: Findings,
+    frontier: Frontier,
+}
+
+#[derive(Default)]
+struct Frontier {
+    /// By position. Unlike the marks, only the visitor writes these, so each section is scanned exactly once.
+    is_reached: Vec<bool>,
+    next: Vec<SectionId>,
+    used_offsets: Vec<(SectionId, u64)>,
+}
+
 struct Collector<'a> {
     graph: Graph<'a>,
     inboxes: Vec<Inbox>,
-    findings: Vec<Mutex<Findings>>,
+    progress: Vec<Mutex<Progress>>,
     /// For each linker-defined symbol: whether it has been reached, and the sections that it keeps alive.
     bounded: Vec<(AtomicBool, Vec<SectionId>)>,
 }
 
 pub fn walk_from_roots<R: Relocator>(graph: Graph) -> Vec<Findings> {
     let program = graph.program;
-    let (roots, named): (Vec<_>, Vec<_>) =
-        program.map_objects("Find roots", |file| find_roots(graph, file)).into_iter().unzip();
-    let mut visits: Vec<usize> = (0..roots.len()).filter(|&file| !roots[file].is_empty()).collect();
-    let collector = Collector {
-        graph,
-        findings: roots.iter().map(|_| Mutex::default()).collect(),
-        inboxes: roots
-            .into_iter()
-            .map(|sections| Inbox(Mutex::new(Mail { is_scheduled: !sections.is_empty(), sections })))
-            .collect(),
-        bounded: bounded_sections(program, named.into_iter().flatten()),
-    };
-    for binding in root_symbols(program) {
-        collector.reach_from_outside(&binding, &mut |file| visits.push(file));
+    let (mut inboxes, mut progress, mut named, mut visits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (file, roots) in program.map_objects("Find roots", |file| find_roots(graph, file)).into_iter().enumerate() {
+        let is_scheduled = !roots.sections.is_empty();
+        visits.extend(is_scheduled.then_some(file));
+        inboxes.push(Inbox(Mutex::new(Mail { sections: roots.sections, is_scheduled })));
+        let frontier = Frontier { used_offsets: roots.used_offsets, ..Frontier::default() };
+        progress.push(Mutex::new(Progress { frontier, ..Progress::default() }));
+        named.extend(roots.named);
     }
-    parallel::drain(
-        "Mark sections",
-        visits,
-        |&file| program.detail(file),
-        |file, queue| collector.visit::<R>(file, queue),
-    );
-    parallel::map_items(
-        "Order findings",
-        collector.findings,
-        |file| program.detail(file),
-        |_, findings| {
-            let mut findings = std::mem::take(&mut *lock(&findings));
-            findings.sort();
-            findings
-        },
-    )
+    let collector = Collector { graph, inboxes, progress, bounded: bounded_sections(program, named.into_iter()) };
+    let mut targets = Vec::new();
+    root_symbols(program).for_each(|binding| collector.reach_elsewhere(&binding, &mut targets));
+    collector.post(&mut targets, |file| visits.push(file));
+    let detail = |file| program.detail(file);
+    parallel::drain("Mark sections", visits, |&file| detail(file), |file, queue| collector.visit::<R>(file, queue));
+    parallel::map_items("Order findings", collector.progress, detail, |_, progress| {
+        let Progress { mut findings, frontier } = std::mem::take(&mut *lock(&progress));
+        findings.used_offsets = frontier.used_offsets;
+        findings.sort();
+        findings
+    })
 }
 
 fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Binding> + 'a {
@@ -84,29 +89,40 @@ fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Binding> + 'a 
 
 type Named = (&'static [u8], SectionId);
 
-/// Marks an object's roots and returns those to scan, and also the sections that `__start_` symbols could keep.
-fn find_roots(graph: Graph, file: usize) -> (Vec<SectionId>, Vec<Named>) {
+#[derive(Default)]
+struct Roots {
+    sections: Vec<SectionId>,
+    /// The sections that `__start_` symbols could keep.
+    named: Vec<Named>,
+    /// Where its global symbols are in mergeable sections. Any object might use those pieces.
+    used_offsets: Vec<(SectionId, u64)>,
+}
+
+/// Also marks the sections that stay without being scanned.
+fn find_roots(graph: Graph, file: usize) -> Roots {
     let program = graph.program;
     let (object, sections) = (&program.files.objects[file], &program.sections.objects[file]);
-    let (mut roots, mut named) = (Vec::new(), Vec::new());
+    let mut roots = Roots::default();
     for (id, section) in sections.iter().filter(|(_, section)| section.kind != Kind::Unused) {
         let is_tied = section.traits.intersects(Traits::LINK_ORDER | Traits::HAS_DEPENDENTS);
         if section.kind == Kind::EhFrame || !section.is_alloc() && !is_tied {
             graph.marks[id.index()].store(true, Relaxed);
         } else if section.traits.contains(Traits::ROOT) {
-            roots.push(id);
+            roots.sections.push(id);
         } else if section.traits & (Traits::C_NAME | Traits::LINK_ORDER) == Traits::C_NAME {
-            named.push((section.name(object), id));
+            roots.named.push((section.name(object), id));
         }
     }
-    for &index in &program.symbols.owned[file] {
-        let flags = program.symbols.get(object.ids[index as usize - object.elf.first_global]).flags();
+    for (&index, id) in program.symbols.owned[file].iter().zip(program.owned_by(file)) {
+        let (flags, binding) = (program.symbols.get(id).flags(), &graph.bindings.0[file][index as usize]);
         if flags.contains(Flags::EXPORTED) || program.config.gc_keep_exported && !flags.is_local() {
-            roots.push(graph.bindings.0[file][index as usize].section);
+            roots.sections.extend(sections.position(binding.section).and(Some(binding.section)));
+        }
+        if binding.form == Form::Reshaped {
+            roots.used_offsets.push((binding.section, binding.offset));
         }
     }
-    roots.retain(|id| id.is_some() && !graph.marks[id.index()].swap(true, Relaxed));
-    (roots, named)
+    roots
 }
 
 fn bounded_sections(program: &Program, named: impl Iterator<Item = Named>) -> Vec<(AtomicBool, Vec<SectionId>)> {
@@ -125,30 +141,37 @@ fn bounded_sections(program: &Program, named: impl Iterator<Item = Named>) -> Ve
 impl Collector<'_> {
     fn visit<R: Relocator>(&self, file: usize, queue: &Queue<usize>) {
         let (sections, frames) = (&self.graph.program.sections.objects[file], &self.graph.frames.0[file]);
-        let mut findings = lock(&self.findings[file]);
-        let mut scanner = Scanner::new(self.graph, file, &mut findings);
-        let (mut pending, mut next) = (Vec::new(), Vec::new());
-        while self.take_mail(file, &mut next) {
+        let Progress { findings, frontier } = &mut *lock(&self.progress[file]);
+        frontier.is_reached.resize(sections.sections.len(), false);
+        let mut scanner = Scanner::new(self.graph, file, findings);
+        let (mut wave, mut elsewhere) = (Vec::new(), Vec::new());
+        while self.take_mail(file, &mut wave) {
+            wave.drain(..).for_each(|id| frontier.add(id, sections, self.graph.marks));
             // Breadth first, so that the sections to come are known and can be prefetched.
-            while !next.is_empty() {
-                std::mem::swap(&mut pending, &mut next);
-                for (at, &id) in pending.iter().enumerate() {
-                    prefetch_ahead(sections, &pending[at..]);
-                    let (section, position) = (sections.get(id), id.0 - sections.first_id);
-                    let mut reach = |binding: &Binding| match binding.section {
-                        target if !target.is_some() => self.reach_from_outside(binding, &mut |file| queue.push(file)),
-                        target if !self.claim(target) => {}
-                        target if sections.position(target).is_some() => next.push(target),
-                        target => self.post(target, &mut |file| queue.push(file)),
+            while !frontier.next.is_empty() {
+                std::mem::swap(&mut wave, &mut frontier.next);
+                for (at, &id) in wave.iter().enumerate() {
+                    self.prefetch_ahead(file, sections, &wave[at..]);
+                    let section = sections.get(id);
+                    let mut reach = |binding: &Binding, reloc: &Rela| {
+                        if sections.position(binding.section).is_none() {
+                            return self.reach_elsewhere(binding, &mut elsewhere);
+                        }
+                        frontier.add(binding.section, sections, self.graph.marks);
+                        if binding.form != Form::Plain {
+                            let addend = if binding.form == Form::ReshapedSection { reloc.addend() } else { 0 };
+                            frontier.used_offsets.push((binding.section, binding.offset.wrapping_add(addend)));
+                        }
                     };
                     if section.is_alloc() && section.kind == Kind::Plain {
                         scanner.scan::<R>(id, section, section.relocs, &mut reach);
                     }
-                    frames.of_section(position).for_each(|fde| scanner.scan_fde::<R>(fde, &mut reach));
-                    next.extend(sections.dependents_of(id).filter(|&id| self.claim(id)));
+                    frames.of_section(id.0 - sections.first_id).for_each(|fde| scanner.scan_fde::<R>(fde, &mut reach));
+                    sections.dependents_of(id).for_each(|id| frontier.add(id, sections, self.graph.marks));
                 }
-                pending.clear();
+                wave.clear();
             }
+            self.post(&mut elsewhere, |file| queue.push(file));
         }
     }
 
@@ -160,46 +183,67 @@ impl Collector<'_> {
         mail.is_scheduled
     }
 
-    /// Marks the section, and says whether this call was the first to.
+    /// Adds to `targets` what a binding keeps alive. Two threads may both add a section, which only costs a little mail.
     #[inline(always)]
-    fn claim(&self, id: SectionId) -> bool {
-        let mark = &self.graph.marks[id.index()];
-        !mark.load(Relaxed) && !mark.swap(true, Relaxed)
-    }
-
-    fn post(&self, id: SectionId, schedule: &mut dyn FnMut(usize)) {
-        let file = self.graph.program.sections.owner(id);
-        let mut mail = lock(&self.inboxes[file].0);
-        mail.sections.push(id);
-        if !std::mem::replace(&mut mail.is_scheduled, true) {
-            drop(mail);
-            schedule(file);
+    fn reach_elsewhere(&self, binding: &Binding, targets: &mut Vec<SectionId>) {
+        match self.graph.marks.get(binding.section.index()) {
+            Some(mark) if !mark.load(Relaxed) => {
+                mark.store(true, Relaxed);
+                targets.push(binding.section);
+            }
+            None if binding.form == Form::Linker => self.reach_linker_symbol(binding.offset as usize, targets),
+            _ => {}
         }
     }
 
-    #[inline]
-    fn reach_from_outside(&self, binding: &Binding, schedule: &mut dyn FnMut(usize)) {
-        let targets = match binding.form {
-            Form::Linker => match &self.bounded[binding.offset as usize] {
-                (is_reached, sections) if !sections.is_empty() && !is_reached.swap(true, Relaxed) => &sections[..],
-                _ => return,
-            },
-            _ => std::slice::from_ref(&binding.section),
-        };
-        for &id in targets.iter().filter(|&&id| id.is_some() && self.claim(id)) {
-            self.post(id, schedule);
+    #[cold]
+    fn reach_linker_symbol(&self, index: usize, targets: &mut Vec<SectionId>) {
+        let (is_reached, sections) = &self.bounded[index];
+        if !is_reached.load(Relaxed) {
+            is_reached.store(true, Relaxed);
+            targets.extend(sections);
+        }
+    }
+
+    /// Empties `targets` into the inboxes of their objects.
+    fn post(&self, targets: &mut Vec<SectionId>, mut schedule: impl FnMut(usize)) {
+        let owner = |id: &SectionId| self.graph.program.sections.owner(*id);
+        targets.sort_unstable();
+        for batch in targets.chunk_by(|one, other| owner(one) == owner(other)) {
+            let mut mail = lock(&self.inboxes[owner(&batch[0])].0);
+            mail.sections.extend_from_slice(batch);
+            if !std::mem::replace(&mut mail.is_scheduled, true) {
+                drop(mail);
+                schedule(owner(&batch[0]));
+            }
+        }
+        targets.clear();
+    }
+
+    /// Each step loads what the one after it reads.
+    #[inline(always)]
+    fn prefetch_ahead(&self, file: usize, sections: &ObjectSections, wave: &[SectionId]) {
+        if let Some(&id) = wave.get(4) {
+            prefetch_start(
+                Some(sections.get(id)).filter(|section| section.is_alloc()).map_or(&[], |section| section.relocs),
+            );
+            self.graph.frames.0[file].prefetch_fde(id.0 - sections.first_id);
+        }
+        if let Some(&id) = wave.get(1) {
+            let bindings = self.graph.bindings.0[file].as_ptr();
+            sections.get(id).relocs.iter().take(8).for_each(|reloc| prefetch(bindings.wrapping_add(reloc.symbol())));
         }
     }
 }
 
-#[inline(always)]
-fn prefetch_ahead(sections: &ObjectSections, pending: &[SectionId]) {
-    if let Some(&far) = pending.get(8) {
-        prefetch(sections.get(far));
-    }
-    if let Some(&near) = pending.get(3) {
-        let relocs = sections.get(near).relocs.as_ptr().cast::<u8>();
-        prefetch(relocs);
-        prefetch(relocs.wrapping_add(64));
+impl Frontier {
+    #[inline(always)]
+    fn add(&mut self, id: SectionId, sections: &ObjectSections, marks: &[AtomicBool]) {
+        let position = (id.0 - sections.first_id) as usize;
+        if !std::mem::replace(&mut self.is_reached[position], true) {
+            marks[id.index()].store(true, Relaxed);
+            prefetch(sections.sections.as_ptr().wrapping_add(position));
+            self.next.push(id);
+        }
     }
 }

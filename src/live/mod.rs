@@ -6,6 +6,7 @@
 mod collect;
 mod scan;
 
+use std::iter::Peekable;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,12 +15,14 @@ pub use scan::{DynamicReloc, Findings, Refused};
 use crate::arch::Relocator;
 use crate::eh_frame::Frames;
 use crate::reloc::Decisions;
-use crate::sections::{Kind, SectionId};
+use crate::sections::{Kind, Section, SectionId, Traits};
 use crate::symbols::{Bindings, Program};
+use crate::sys::cpu::{prefetch_start, prefetch_table};
 use crate::{trace, with_relocator};
 
 pub struct Live {
     marks: Vec<AtomicBool>,
+    is_collected: bool,
     /// For each object.
     pub findings: Vec<Findings>,
 }
@@ -28,6 +31,19 @@ impl Live {
     #[inline]
     pub fn has(&self, id: SectionId) -> bool {
         self.marks[id.index()].load(Relaxed)
+    }
+
+    /// The offsets in a live mergeable section that something uses, in order. `None` if all of it must stay.
+    pub fn used_offsets(
+        &self,
+        file: usize,
+        id: SectionId,
+        section: &Section,
+    ) -> Option<Peekable<impl Iterator<Item = u64>>> {
+        let all = &self.findings[file].used_offsets;
+        let own = all[all.partition_point(|used| used.0 < id)..].iter().take_while(move |used| used.0 == id);
+        let may_shrink = section.traits & (Traits::ALLOC | Traits::ROOT | Traits::C_NAME) == Traits::ALLOC;
+        (self.is_collected && may_shrink).then(|| own.map(|used| used.1).peekable())
     }
 }
 
@@ -49,21 +65,28 @@ pub fn mark(program: &Program, bindings: &Bindings, frames: &Frames, decisions: 
         true => collect::walk_from_roots::<R>(graph),
         false => program.map_objects("Scan relocations", |file| walk_object::<R>(graph, file)),
     });
-    Live { marks, findings }
+    Live { marks, is_collected: program.config.gc_sections, findings }
 }
 
+#[inline(never)]
 fn walk_object<R: Relocator>(graph: Graph, file: usize) -> Findings {
     let (sections, frames) = (&graph.program.sections.objects[file], &graph.frames.0[file]);
     let mut findings = Findings::default();
     let mut scanner = scan::Scanner::new(graph, file, &mut findings);
+    prefetch_table(&graph.bindings.0[file], 16 * sections.sections.len());
     for (id, section) in sections.iter().filter(|(_, section)| section.kind != Kind::Unused) {
+        if let Some(ahead) =
+            sections.sections.get((id.0 - sections.first_id) as usize + 3).filter(|ahead| ahead.is_alloc())
+        {
+            prefetch_start(ahead.relocs);
+        }
         graph.marks[id.index()].store(true, Relaxed);
         if section.is_alloc() && section.kind == Kind::Plain {
-            scanner.scan::<R>(id, section, section.relocs, |_| {});
+            scanner.scan::<R>(id, section, section.relocs, |_, _| {});
         }
     }
     for record in frames.records.iter().filter(|record| record.function.is_some()) {
-        scanner.scan_fde::<R>(record, |_| {});
+        scanner.scan_fde::<R>(record, |_, _| {});
     }
     findings.sort();
     findings

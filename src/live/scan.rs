@@ -9,7 +9,7 @@ use crate::elf::{Rela, RelaFields};
 use crate::input::Object;
 use crate::reloc::{Decision, Needs};
 use crate::sections::{ObjectSections, Section, SectionId, Traits};
-use crate::symbols::Binding;
+use crate::symbols::{Binding, Class};
 
 /// What one object's live sections need, apart from what they need of global symbols, which is noted with those.
 #[derive(Default)]
@@ -22,8 +22,17 @@ pub struct Findings {
     pub needs_tls_module: bool,
     /// The loader must write to one of its read-only sections.
     pub has_text_relocations: bool,
-    /// For each CIE.
-    is_cie_scanned: Vec<bool>,
+    /// Under `--gc-sections`: the offsets in its mergeable sections that are referred to.
+    pub(super) used_offsets: Vec<(SectionId, u64)>,
+    cie_states: Vec<CieState>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CieState {
+    Unscanned,
+    Scanned,
+    /// And an FDE's reference to its function asks nothing of the output.
+    NeedsNothing,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +57,7 @@ impl Findings {
         // The loader remembers its last lookup, so neighbours with one symbol cost it less.
         self.lookups.sort_by_key(|reloc| (reloc.symbol, reloc.section, reloc.offset));
         self.refused.sort_by_key(|refused| (refused.section, refused.reloc.offset()));
+        self.used_offsets.sort_unstable();
         self.local_needs.sort_unstable();
         self.local_needs.dedup_by(|next, first| {
             first.1 |= if next.0 == first.0 { next.1 } else { Needs::empty() };
@@ -69,7 +79,7 @@ impl<'a> Scanner<'a> {
     pub fn new(graph: Graph<'a>, file: usize, findings: &'a mut Findings) -> Self {
         let (object, sections) = (&graph.program.files.objects[file], &graph.program.sections.objects[file]);
         let frames = &graph.frames.0[file];
-        findings.is_cie_scanned.resize(frames.cies.len(), false);
+        findings.cie_states.resize(frames.cies.len(), CieState::Unscanned);
         Self { graph, object, sections, bindings: &graph.bindings.0[file], frames, findings }
     }
 
@@ -80,7 +90,7 @@ impl<'a> Scanner<'a> {
         id: SectionId,
         section: &Section,
         mut relocs: &[Rela],
-        mut reach: impl FnMut(&Binding),
+        mut reach: impl FnMut(&Binding, &Rela),
     ) {
         let (bytes, is_writable) = (section.bytes(), section.traits.contains(Traits::WRITE));
         let (bindings, decisions) = (self.bindings, self.graph.decisions);
@@ -88,27 +98,36 @@ impl<'a> Scanner<'a> {
             let Some(binding) = bindings.get(reloc.symbol()) else {
                 return self.findings.refused.push(Refused { section: id, reloc: *reloc, why: None });
             };
-            reach(binding);
-            let decision = decisions.get::<R>(is_writable, binding.class, bytes, relocs);
-            relocs = rest;
-            if decision != (Decision { action: Action::Direct, needs: Needs::empty() }) || !binding.section.is_some() {
-                self.note(id, is_writable, reloc, binding, decision);
-                relocs = rest.get(R::swallowed(reloc.kind(), decision.action)..).unwrap_or_default();
+            reach(binding, reloc);
+            if decisions.is_plain(reloc.kind(), binding.class) && binding.section.is_some() {
+                relocs = rest;
+                continue;
             }
+            let decision = decisions.get::<R>(is_writable, binding.class, bytes, relocs);
+            self.note(id, is_writable, reloc, binding, decision);
+            relocs = rest.get(R::swallowed(reloc.kind(), decision.action)..).unwrap_or_default();
         }
     }
 
     /// Scans a live function's FDE, and its CIE if that is new.
     #[inline]
-    pub fn scan_fde<R: Relocator>(&mut self, fde: &Record, mut reach: impl FnMut(&Binding)) {
-        let id = self.frames.tables[fde.table as usize].section;
-        let is_new = !std::mem::replace(&mut self.findings.is_cie_scanned[fde.cie as usize], true);
-        for record in [fde, self.frames.cie_of(fde)].into_iter().take(1 + usize::from(is_new)) {
-            self.scan::<R>(id, self.sections.get(id), self.frames.relocs(record), &mut reach);
+    pub fn scan_fde<R: Relocator>(&mut self, fde: &Record, mut reach: impl FnMut(&Binding, &Rela)) {
+        // The first FDE stands for all that share its CIE, and so encode their function's address in the same way.
+        let state = &mut self.findings.cie_states[fde.cie as usize];
+        if *state == CieState::NeedsNothing && fde.relocs.len() == 1 {
+            return;
+        }
+        let is_new = std::mem::replace(state, CieState::Scanned) == CieState::Unscanned;
+        let (id, own) = (self.frames.tables[fde.table as usize].section, self.frames.relocs(fde));
+        for relocs in [own, self.frames.relocs(self.frames.cie_of(fde))].into_iter().take(1 + usize::from(is_new)) {
+            self.scan::<R>(id, self.sections.get(id), relocs, &mut reach);
+        }
+        if self.graph.decisions.is_plain(own[0].kind(), Class::Address) {
+            self.findings.cie_states[fde.cie as usize] = CieState::NeedsNothing;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, section: SectionId, is_writable: bool, reloc: &Rela, binding: &Binding, decision: Decision) {
         let (findings, symbol) = (&mut *self.findings, reloc.symbol() as u32);
         let dynamic = DynamicReloc { section, symbol, offset: reloc.offset(), addend: reloc.addend() };
@@ -126,7 +145,7 @@ impl<'a> Scanner<'a> {
         match self.object.id(reloc.symbol()) {
             _ if needs.is_empty() => {}
             Some(id) => {
-                let noted = &self.graph.program.symbols.get(id).needs;
+                let noted = self.graph.program.symbols.needs(id);
                 if noted.load(Relaxed) & needs.bits() != needs.bits() {
                     noted.fetch_or(needs.bits(), Relaxed);
                 }

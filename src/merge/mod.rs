@@ -3,17 +3,20 @@
 //! A mergeable section is a list of pieces. Of equal pieces the first in input order is kept, and each section shrinks
 //! where it stands to the pieces that it keeps. So layout and writing treat it like any other section.
 
+mod index;
 mod split;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use split::Starts;
+use index::{Piece, PieceIndex};
 
 use crate::diagnostic::{Result, gather};
 use crate::interner::{BATCH, Interner, Table};
-use crate::sections::{Kind, MergeKey, Mergeable, Section, SectionId};
+use crate::live::Live;
+use crate::sections::{Kind, MergeKey, Mergeable, Section};
 use crate::symbols::Program;
+use crate::sys::cpu::prefetch;
 use crate::{elf, error, parallel, trace};
 
 pub struct Merged {
@@ -29,12 +32,9 @@ pub struct Merged {
 #[derive(Default)]
 struct Pieces {
     group: u32,
-    starts: Starts,
-    /// The number of each piece among its group's distinct ones.
-    ids: Vec<u32>,
+    index: PieceIndex,
     /// At first the pieces that it may keep; then stretches of those that it does.
     kept: Vec<Stretch>,
-    input_size: u32,
     size: u32,
 }
 
@@ -52,7 +52,7 @@ pub struct Home {
     pub offset: u64,
 }
 
-pub fn merge(program: &Program, is_live: impl Fn(SectionId) -> bool + Sync) -> Result<Merged> {
+pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
     let _phase = trace::phase!("Split sections");
     let (objects, keys) = (&program.sections.objects, &program.sections.merge_keys);
     let (mut first_of_object, mut count, mut bytes) = (Vec::with_capacity(objects.len()), 0, vec![0; keys.len()]);
@@ -64,41 +64,50 @@ pub fn merge(program: &Program, is_live: impl Fn(SectionId) -> bool + Sync) -> R
     let interners: Vec<_> =
         keys.iter().zip(bytes).map(|(key, bytes)| Interner::new(expected_pieces(key, bytes))).collect();
 
-    let split = gather(program.map_objects("Intern pieces", |file| {
-        let (object, sections) = (&program.files.objects[file], &objects[file]);
-        let split_one = |(mergeable, index): (&Mergeable, u32)| {
-            let (section, group) = (&sections.sections[mergeable.position as usize], mergeable.group as usize);
-            if section.kind != Kind::Mergeable || !is_live(sections.id(mergeable.position)) {
-                return Ok(Pieces::default());
-            }
-            let pieces = Pieces::intern(section.bytes(), &keys[group], &interners[group], index).ok_or_else(|| {
-                let header = &object.elf.headers[section.header as usize];
-                object.elf.bad_section(header, "ends with a string that is not terminated").within(object.file)
-            })?;
-            Ok(Pieces { group: mergeable.group, ..pieces })
-        };
-        sections.mergeable.iter().zip(first_of_object[file]..).map(split_one).collect::<Result<Vec<_>>>()
-    }))?;
+    let detail = |file| program.detail(file);
+    let split =
+        gather(parallel::map_with("Intern pieces", objects.len(), detail, Scratch::default, |scratch, file| {
+            let (object, sections) = (&program.files.objects[file], &objects[file]);
+            let split_one = |(mergeable, index): (&Mergeable, u32)| {
+                let (section, group) = (&sections.sections[mergeable.position as usize], mergeable.group as usize);
+                let id = sections.id(mergeable.position);
+                if section.kind != Kind::Mergeable || !live.has(id) {
+                    return Ok(Pieces::default());
+                }
+                let splitter = split::Splitter::new(section.bytes(), &keys[group]).ok_or_else(|| {
+                    let header = &object.elf.headers[section.header as usize];
+                    object.elf.bad_section(header, "ends with a string that is not terminated").within(object.file)
+                })?;
+                let pieces = match live.used_offsets(file, id, section) {
+                    None => scratch.intern(splitter, |_| true, &interners[group], index),
+                    Some(mut offsets) => {
+                        // A reference to the section's end belongs to its last piece.
+                        let is_used = |end| {
+                            let is_inside = |offset: &u64| *offset < end || end == section.size();
+                            std::iter::from_fn(|| offsets.next_if(is_inside)).count() != 0
+                        };
+                        scratch.intern(splitter, is_used, &interners[group], index)
+                    }
+                };
+                Ok(Pieces { group: mergeable.group, ..pieces })
+            };
+            sections.mergeable.iter().zip(first_of_object[file]..).map(split_one).collect::<Result<Vec<_>>>()
+        }))?;
 
     let tables: Vec<Table> = interners.into_iter().map(Interner::finish).collect();
     let homes: Vec<Vec<AtomicU64>> = tables.iter().map(|table| bytemuck::zeroed_vec(table.id_limit())).collect();
-    let placed = parallel::map_items(
-        "Place pieces",
-        split,
-        |file| program.detail(file),
-        |file, mut sections| {
-            for (pieces, index) in sections.iter_mut().zip(first_of_object[file]..) {
-                let group = pieces.group as usize;
-                pieces.place(index, keys[group].align_log2, &tables[group], &homes[group]).ok_or_else(|| {
-                    error!(
-                        "{}: a mergeable section grows past 4 GiB when its pieces are aligned",
-                        program.files.objects[file].file
-                    )
-                })?;
-            }
-            Ok(sections)
-        },
-    );
+    let placed = parallel::map_items("Place pieces", split, detail, |file, mut sections| {
+        for (pieces, index) in sections.iter_mut().zip(first_of_object[file]..) {
+            let group = pieces.group as usize;
+            pieces.place(index, keys[group].align_log2, &tables[group], &homes[group]).ok_or_else(|| {
+                error!(
+                    "{}: a mergeable section grows past 4 GiB when its pieces are aligned",
+                    program.files.objects[file].file
+                )
+            })?;
+        }
+        Ok(sections)
+    });
     let mut sections = Vec::with_capacity(count as usize);
     gather(placed)?.into_iter().for_each(|placed| sections.extend(placed));
     Ok(Merged { sections, first_of_object, homes })
@@ -106,26 +115,59 @@ pub fn merge(program: &Program, is_live: impl Fn(SectionId) -> bool + Sync) -> R
 
 /// Large groups are debug strings, which are long and mostly repeats.
 fn expected_pieces(key: &MergeKey, bytes: usize) -> usize {
-    (bytes / if key.is_strings { 16 } else { key.entry_size as usize }).min(16_384 + bytes / 256)
+    (bytes / if key.is_strings { 24 } else { key.entry_size as usize }).min(262_144 + bytes / 512)
+}
+
+/// One thread's lists, which are copied out at their final size.
+#[derive(Default)]
+struct Scratch {
+    pieces: Vec<Piece>,
+    claimed: Vec<Stretch>,
+}
+
+impl Scratch {
+    /// `is_used` is asked about each piece in turn, by its end.
+    #[inline]
+    fn intern(
+        &mut self,
+        mut splitter: split::Splitter,
+        mut is_used: impl FnMut(u64) -> bool,
+        interner: &Interner,
+        owner: u32,
+    ) -> Pieces {
+        let (mut writer, mut end) = (interner.writer(), 0);
+        let (mut batch, mut numbers): ([&[u8]; BATCH], _) = ([&[]; BATCH], [0; BATCH]);
+        self.pieces.clear();
+        self.claimed.clear();
+        loop {
+            let mut count = 0;
+            while count < BATCH
+                && let Some(bytes) = splitter.next()
+            {
+                (batch[count], numbers[count]) = (bytes, self.pieces.len());
+                self.pieces.push(Piece { start: end, id: 0 });
+                end += bytes.len() as u32;
+                count += usize::from(is_used(end.into()));
+            }
+            for ((found, bytes), &number) in writer.intern(&batch[..count], owner).iter().zip(batch).zip(&numbers) {
+                let piece = &mut self.pieces[number];
+                piece.id = found.id;
+                if found.claimed {
+                    self.claimed.push(Stretch { id: found.id, start: piece.start, size: bytes.len() as u32 });
+                }
+            }
+            if count < BATCH {
+                return Pieces {
+                    index: PieceIndex::new(&self.pieces, end),
+                    kept: self.claimed.clone(),
+                    ..Pieces::default()
+                };
+            }
+        }
+    }
 }
 
 impl Pieces {
-    fn intern(bytes: &'static [u8], key: &MergeKey, interner: &Interner, owner: u32) -> Option<Self> {
-        let mut splitter = split::Splitter::new(bytes, key)?;
-        let (mut ids, mut kept, mut writer) = (Vec::with_capacity(bytes.len() / 48 + 1), Vec::new(), interner.writer());
-        let mut batch: [&[u8]; BATCH] = [&[]; BATCH];
-        while let count @ 1.. = splitter.fill(&mut batch) {
-            let found = writer.intern(&batch[..count], owner);
-            ids.extend(found.iter().map(|found| found.id));
-            kept.extend(found.iter().zip(&batch).filter(|(found, _)| found.claimed).map(|(found, piece)| Stretch {
-                id: found.id,
-                start: (piece.as_ptr().addr() - bytes.as_ptr().addr()) as u32,
-                size: piece.len() as u32,
-            }));
-        }
-        Some(Self { group: 0, starts: splitter.finish(), ids, kept, input_size: bytes.len() as u32, size: 0 })
-    }
-
     fn place(&mut self, index: u32, align_log2: u8, table: &Table, homes: &[AtomicU64]) -> Option<()> {
         let mut size = 0;
         self.kept.retain(|piece| {
@@ -160,16 +202,35 @@ impl Merged {
         self.sections[index as usize].size.into()
     }
 
-    /// `None` if the offset lies past the section's end.
+    /// `None` if the offset lies past the section's end, or in a piece that nothing uses.
     #[inline(always)]
     pub fn locate(&self, index: u32, offset: u64) -> Option<Home> {
         let pieces = &self.sections[index as usize];
-        if offset > pieces.input_size.into() {
-            return None;
+        let piece = index::choose(pieces.index.candidates(pieces.index.bucket(offset)?), offset as u32);
+        home(&self.homes[pieces.group as usize], piece, offset)
+    }
+
+    /// [`Self::locate`] for up to [`BATCH`] offsets. A search misses the cache three times, so they take each step
+    /// together.
+    #[inline]
+    pub fn locate_all(&self, index: u32, offsets: &[u64], mut found: impl FnMut(usize, Option<Home>)) {
+        let Pieces { group, index, .. } = &self.sections[index as usize];
+        let homes = &self.homes[*group as usize][..];
+        let (mut candidates, mut pieces): ([&[Piece]; BATCH], _) = ([&[]; BATCH], [Piece { start: 0, id: 0 }; BATCH]);
+        for (candidates, &offset) in candidates.iter_mut().zip(offsets) {
+            *candidates = index.bucket(offset).map_or(&[], |bucket| index.candidates(bucket));
+            prefetch(candidates.as_ptr());
+            prefetch(candidates.as_ptr().wrapping_add(index::WINDOW));
         }
-        let (piece, start) = pieces.starts.find(offset as u32)?;
-        let home = self.homes[pieces.group as usize][*pieces.ids.get(piece as usize)? as usize].load(Relaxed);
-        Some(Home { section: (home >> 32) as u32, offset: u64::from(home as u32) + offset - u64::from(start) })
+        for ((piece, candidates), &offset) in pieces.iter_mut().zip(candidates).zip(offsets) {
+            if !candidates.is_empty() {
+                *piece = index::choose(candidates, offset as u32);
+                prefetch(homes.as_ptr().wrapping_add(piece.id as usize));
+            }
+        }
+        for (at, (piece, &offset)) in pieces.into_iter().zip(offsets).enumerate() {
+            found(at, home(homes, piece, offset));
+        }
     }
 
     /// Writes the pieces that `section` keeps into all of `out`.
@@ -182,4 +243,10 @@ impl Merged {
             out[start..end].copy_from_slice(&section.bytes()[stretch.start as usize..][..stretch.size as usize]);
         }
     }
+}
+
+#[inline(always)]
+fn home(homes: &[AtomicU64], piece: Piece, offset: u64) -> Option<Home> {
+    let home = homes.get(piece.id as usize).filter(|_| piece.id != 0)?.load(Relaxed);
+    Some(Home { section: (home >> 32) as u32, offset: u64::from(home as u32) + offset - u64::from(piece.start) })
 }

@@ -8,11 +8,14 @@ mod build_id;
 mod headers;
 mod relocate;
 mod section;
+mod stream;
 
+use std::io;
 use std::os::fd::OwnedFd;
 
 use blocks::{Block, Item, Source};
 use bstr::ByteSlice;
+use stream::Stream;
 
 use crate::diagnostic::{self, Context, Error, Result, gather};
 use crate::layout::Content;
@@ -23,6 +26,9 @@ use crate::sys::mapping;
 use crate::sys::output_file::OutputFile;
 use crate::trace::{self, Detail};
 use crate::{parallel, with_relocator};
+
+/// In blocks.
+const LONGEST_SPAN: usize = 12;
 
 /// Returns a handle on the file that the output replaced.
 pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
@@ -45,15 +51,30 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
 
     let names: Vec<Detail> =
         layout.sections.iter().map(|section| trace::text(|| section.name.as_bstr().to_string())).collect();
-    let detail = |index: usize| names.get(items[blocks[index].items.end - 1].section).copied().unwrap_or(Detail::None);
-    let written = parallel::map_with("Write block", blocks.len(), detail, Vec::new, |buffer, index| {
-        let block = &blocks[index];
-        let (bytes, faults) = writer.build(block, &items[block.items.clone()], buffer);
-        let digest = build_id::digest(&config.build_id, bytes);
-        file.write_at(bytes, block.offset).map(|()| (digest, faults))
-    });
-    let (digests, faults): (Vec<_>, Vec<_>) =
-        written.into_iter().collect::<Result<Vec<_>, _>>().context(cannot_write)?.into_iter().unzip();
+    // Long spans make for aligned writes, and short ones for an even finish.
+    let mut spans = Vec::new();
+    let mut rest = &blocks[..];
+    while !rest.is_empty() {
+        spans.extend(rest.split_off(..(rest.len() / (4 * parallel::threads())).clamp(1, LONGEST_SPAN)));
+    }
+    let detail = |span: usize| names.get(items[spans[span][0].items.end - 1].section).copied().unwrap_or(Detail::None);
+    let written = parallel::map_with(
+        "Write block",
+        spans.len(),
+        detail,
+        || Stream::new(&file),
+        |stream, span| {
+            let mut write = |block: &Block| {
+                let bytes = stream.next_block(block.offset, block.size)?;
+                let faults = writer.build(block, &items[block.items.clone()], bytes);
+                Ok((build_id::digest(&config.build_id, bytes), faults))
+            };
+            let written = spans[span].iter().map(&mut write).collect::<io::Result<Vec<_>>>()?;
+            stream.flush().map(|()| written)
+        },
+    );
+    let written = written.into_iter().collect::<io::Result<Vec<_>>>().context(cannot_write)?;
+    let (digests, faults): (Vec<_>, Vec<_>) = written.into_iter().flatten().unzip();
     check_inputs_unshrunk()?;
     diagnostic::forgivable(config.noinhibit_exec, Error::all(faults.into_iter().flatten()))?;
     diagnostic::check_warnings()?;
@@ -86,12 +107,9 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The block's bytes, and the errors in them.
-    fn build<'b>(&self, block: &Block, items: &[Item], buffer: &'b mut Vec<u8>) -> (&'b [u8], Vec<Error>) {
-        if buffer.len() < block.size {
-            *buffer = vec![0; block.size.next_power_of_two()];
-        }
-        let (bytes, mut faults, mut end) = (&mut buffer[..block.size], Vec::new(), 0);
+    /// Writes all of `bytes`, and returns the errors in them.
+    fn build(&self, block: &Block, items: &[Item], bytes: &mut [u8]) -> Vec<Error> {
+        let (mut faults, mut end) = (Vec::new(), 0);
         for item in items {
             let start = (item.offset - block.offset) as usize;
             let continues_section =
@@ -100,7 +118,7 @@ impl Writer<'_> {
             end = start + item.size as usize;
             self.write_item(item, &mut bytes[start..end], &mut faults);
         }
-        (bytes, faults)
+        faults
     }
 
     fn write_item(&self, item: &Item, out: &mut [u8], faults: &mut Vec<Error>) {

@@ -5,9 +5,11 @@ use crate::arch::{Action, Expr, Fault, Relocator, Site};
 use crate::diagnostic::Error;
 use crate::elf::{Rela, RelaFields, SymFields};
 use crate::explain;
+use crate::interner::BATCH;
 use crate::reloc::Needs;
 use crate::sections::{Section, SectionId, Traits};
 use crate::synthetic::{State, Target};
+use crate::sys::cpu::prefetch;
 
 /// Bytes of a section that have been copied to the output, with the relocations that fall in them.
 pub struct Patch<'a> {
@@ -81,12 +83,12 @@ impl Writer<'_> {
         while let [reloc, rest @ ..] = relocs {
             let failed = |fault| (all.len() - rest.len() - 1, fault);
             let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
-            let action = self.decisions.get::<R>(is_writable, target.class, bytes, relocs).action;
-            relocs = rest;
-            if action == Action::Direct && target.state != State::Piece {
+            if self.decisions.is_plain(reloc.kind(), target.class) && target.state != State::Piece {
+                relocs = rest;
                 let value = target.address.wrapping_add(reloc.addend());
                 R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
             } else {
+                let action = self.decisions.get::<R>(is_writable, target.class, bytes, relocs).action;
                 if let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? {
                     R::apply(reloc.kind(), action, patch.site(reloc, self), value).map_err(failed)?;
                 }
@@ -130,35 +132,66 @@ impl Writer<'_> {
     #[inline(never)]
     fn relocate_unloaded<R: Relocator>(&self, patch: &mut Patch) -> Result<(), (usize, Fault)> {
         let (targets, locator) = (&self.image.targets.0[patch.file][..], self.image.locator);
-        let tombstone = self.tombstone(patch);
-        for (index, reloc) in patch.relocs.iter().enumerate() {
+        let (tombstone, relocs) = (self.tombstone(patch), patch.relocs);
+        // References to one table of strings wait, to be looked up together.
+        let (mut strings, mut waiting, mut offsets, mut count) = (0, [0; BATCH], [0; BATCH], 0);
+        let look_up = |patch: &mut Patch, strings, waiting: &[usize], offsets: &[u64]| {
+            let mut outcome = Ok(());
+            locator.kept.merged.locate_all(strings, offsets, |at, home| {
+                let (reloc, value) = (&relocs[waiting[at]], home.map_or(0, |home| locator.home(home).address));
+                if let Err(fault) = R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value) {
+                    outcome = outcome.and(Err((waiting[at], fault)));
+                }
+            });
+            outcome
+        };
+        for (index, reloc) in relocs.iter().enumerate() {
+            prefetch(std::ptr::from_ref(reloc).wrapping_add(64));
             let failed = |fault| (index, fault);
             let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
-            let expr = R::expr(reloc.kind());
-            let is_gone = target.state == State::Absent || target.state == State::Folded && tombstone.covers_folded;
-            let value = match expr {
-                Expr::Word | Expr::Narrow | Expr::TlsOffset if is_gone => {
-                    tombstone.value & if expr == Expr::Word { u64::MAX } else { u32::MAX.into() }
+            let (expr, sum) = (R::expr(reloc.kind()), target.address.wrapping_add(reloc.addend()));
+            let value = match (expr, target.state) {
+                (Expr::Word | Expr::Narrow, State::Piece) => {
+                    if count == BATCH || count != 0 && target.mergeable() != strings {
+                        look_up(patch, strings, &waiting, &offsets[..std::mem::take(&mut count)])?;
+                    }
+                    (strings, waiting[count], offsets[count]) = (target.mergeable(), index, sum);
+                    count += 1;
+                    continue;
                 }
-                Expr::Word | Expr::Narrow | Expr::Distance | Expr::Call => {
-                    target.plus(reloc.addend(), locator).ok_or_else(|| failed(Fault::OutsidePieces))?
-                }
-                _ => {
-                    let action = match expr {
-                        Expr::Nothing => Action::Skip,
-                        Expr::TlsOffset => Action::TlsOffset,
-                        Expr::TlsLocalExec => Action::TpOffset,
-                        Expr::Size => Action::Size,
-                        Expr::GotBase => Action::GotBase,
-                        _ => return Err(failed(Fault::NotLoaded)),
-                    };
-                    let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? else { continue };
-                    value
-                }
+                (Expr::Word | Expr::Narrow, State::Placed) => sum,
+                _ => match self.unloaded_value(patch.file, reloc, expr, target, &tombstone).map_err(failed)? {
+                    Some(value) => value,
+                    None => continue,
+                },
             };
             R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
         }
-        Ok(())
+        if count == 0 { Ok(()) } else { look_up(patch, strings, &waiting, &offsets[..count]) }
+    }
+
+    #[inline]
+    fn unloaded_value(
+        &self,
+        file: usize,
+        reloc: &Rela,
+        expr: Expr,
+        target: &Target,
+        tombstone: &Tombstone,
+    ) -> Result<Option<u64>, Fault> {
+        let is_gone = target.state == State::Absent || target.state == State::Folded && tombstone.covers_folded;
+        let action = match expr {
+            Expr::Word if is_gone => return Ok(Some(tombstone.value)),
+            Expr::Narrow | Expr::TlsOffset if is_gone => return Ok(Some(tombstone.value & u64::from(u32::MAX))),
+            Expr::Word | Expr::Narrow | Expr::Distance | Expr::Call => Action::Direct,
+            Expr::Nothing => Action::Skip,
+            Expr::TlsOffset => Action::TlsOffset,
+            Expr::TlsLocalExec => Action::TpOffset,
+            Expr::Size => Action::Size,
+            Expr::GotBase => Action::GotBase,
+            _ => return Err(Fault::NotLoaded),
+        };
+        self.value(file, reloc, target, action)
     }
 
     fn tombstone(&self, patch: &Patch) -> Tombstone {

@@ -6,9 +6,10 @@ use super::{Writer, fill};
 use crate::arch::Relocator;
 use crate::diagnostic::Error;
 use crate::sections::{Contents, Kind, Section, SectionId};
-use crate::sys::cpu::prefetch;
+use crate::sys::cpu::{prefetch, prefetch_start, prefetch_table};
 
 impl Writer<'_> {
+    #[inline(never)]
     pub(super) fn write_run<R: Relocator>(
         &self,
         file: u32,
@@ -21,11 +22,16 @@ impl Writer<'_> {
         let (members, file) = (locator.runs.members(file, index), file as usize);
         let sections = &self.image.program.sections.objects[file];
         let run_address = locator.section(members[0]).unwrap_or_default().address;
+        prefetch_table(&self.image.targets.0[file], out.len() / 32);
+        members.iter().take(8).for_each(|&id| prefetch(sections.get(id)));
         let mut end = 0;
         for (at, &id) in members.iter().enumerate() {
-            if let Some(&ahead) = members.get(at + 4) {
-                prefetch(sections.get(ahead).bytes().as_ptr());
-                prefetch(sections.get(ahead).relocs.as_ptr());
+            if let Some(&far) = members.get(at + 8) {
+                prefetch(sections.get(far));
+            }
+            if let Some(&ahead) = members.get(at + 2) {
+                prefetch_start(sections.get(ahead).bytes());
+                prefetch_start(sections.get(ahead).relocs);
             }
             let section = sections.get(id);
             let start = (end as u64).next_multiple_of(1 << section.align_log2) as usize;

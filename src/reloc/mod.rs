@@ -3,10 +3,11 @@
 //! The scan, which reserves slots, and the writer, which fills them, ask the same function, so they cannot disagree.
 //! It sees no addresses.
 
-use crate::arch::{Action, Expr, Refusal, Relocator};
+use crate::arch::{Action, Arch, Expr, Refusal, Relocator};
 use crate::args::Config;
-use crate::elf::{Rela, RelaFields};
+use crate::elf::{Rela, RelaFields, RelocationType};
 use crate::symbols::{Class, Mode};
+use crate::with_relocator;
 
 bitflags::bitflags! {
     /// What the output must provide for a symbol.
@@ -34,14 +35,26 @@ pub struct Decision {
 
 /// Every answer of [`decide`] for one link.
 pub struct Decisions {
-    /// By whether the section is writable, expression and class: the answers for code that can be relaxed, and for
-    /// code that cannot.
-    table: [[[[Decision; 2]; Class::ALL.len()]; Expr::ALL.len()]; 2],
+    /// By whether the section is writable, expression and class.
+    table: [[[Answers; Class::ALL.len()]; Expr::ALL.len()]; 2],
+    /// By relocation type, a bit for each class: the answer is the symbol's address, and nothing else is needed.
+    plain: [u16; TYPE_LIMIT],
     pub may_shorten: bool,
 }
 
+/// Above the numbers of all common relocation types.
+const TYPE_LIMIT: usize = 512;
+
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Answers {
+    relaxed: Decision,
+    unrelaxed: Decision,
+    differ: bool,
+}
+
 impl Decisions {
-    pub fn new(config: &Config, mode: Mode) -> Self {
+    pub fn new(config: &Config, mode: Mode, arch: &Arch) -> Self {
         let table = [false, true].map(|is_writable| {
             let rules = Rules {
                 mode,
@@ -51,17 +64,33 @@ impl Decisions {
                 relaxes_got: !config.no_relax,
             };
             Expr::ALL.map(|expr| {
-                Class::ALL.map(|class| [true, false].map(|can_relax| decide(rules, expr, class, can_relax)))
+                Class::ALL.map(|class| {
+                    let [relaxed, unrelaxed] = [true, false].map(|can_relax| decide(rules, expr, class, can_relax));
+                    Answers { relaxed, unrelaxed, differ: relaxed != unrelaxed }
+                })
             })
         });
-        Self { table, may_shorten: !config.no_relax }
+        let plain_classes = Expr::ALL.map(|expr| {
+            let is_plain = |answers: &Answers| !answers.differ && answers.relaxed == just(Action::Direct);
+            let classes =
+                (0..Class::ALL.len()).filter(|&class| table.iter().all(|rows| is_plain(&rows[expr as usize][class])));
+            classes.fold(0, |bits, class| bits | 1 << class)
+        });
+        let plain = with_relocator!(arch, R => std::array::from_fn(|kind| plain_classes[R::expr(RelocationType(kind as u32)) as usize]));
+        Self { table, plain, may_shorten: !config.no_relax }
+    }
+
+    /// A quick test for the commonest answer. When it fails, [`Self::get`] has the answer.
+    #[inline(always)]
+    pub fn is_plain(&self, kind: RelocationType, class: Class) -> bool {
+        self.plain.get(kind.0 as usize).is_some_and(|classes| classes >> class as u16 & 1 != 0)
     }
 
     /// For `relocs[0]`, in a section that holds `bytes`.
     #[inline(always)]
     pub fn get<R: Relocator>(&self, is_writable: bool, class: Class, bytes: &[u8], relocs: &[Rela]) -> Decision {
-        let [relaxed, plain] = self.table[usize::from(is_writable)][R::expr(relocs[0].kind()) as usize][class as usize];
-        if relaxed.action == plain.action || R::can_relax(bytes, relocs) { relaxed } else { plain }
+        let answers = &self.table[usize::from(is_writable)][R::expr(relocs[0].kind()) as usize][class as usize];
+        if answers.differ && R::can_relax(bytes, relocs) { answers.relaxed } else { answers.unrelaxed }
     }
 }
 

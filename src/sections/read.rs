@@ -14,6 +14,9 @@ const LARGEST_ALIGNMENT: u64 = 1 << 32;
 /// No processor addresses more, and sums of such sizes cannot wrap unnoticed.
 const LARGEST_SECTION: u64 = 1 << 56;
 
+/// Offsets in a mergeable section take 32 bits, with room for an end marker.
+const LARGEST_MERGED: u32 = 1 << 31;
+
 /// One thread's state.
 pub struct Reader<'a> {
     config: &'a Config,
@@ -185,7 +188,7 @@ impl<'a> Reader<'a> {
         section: &mut Section,
         out: &mut ObjectSections,
     ) -> Result<()> {
-        let (Ok(size @ 1..), Ok(entry_size @ 1..)) =
+        let (Ok(size @ 1..=LARGEST_MERGED), Ok(entry_size @ 1..)) =
             (u32::try_from(section.bytes().len()), u32::try_from(header.entry_size()))
         else {
             return Ok(());

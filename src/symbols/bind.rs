@@ -7,6 +7,7 @@ use crate::diagnostic::{Result, gather};
 use crate::elf::{self, Sym, SymFields};
 use crate::input::{Object, malformed};
 use crate::sections::{ObjectSections, SectionId};
+use crate::sys::cpu::{prefetch, prefetch_table};
 use crate::trace;
 
 pub struct Bindings(pub Vec<Vec<Binding>>);
@@ -147,6 +148,8 @@ impl Program<'_> {
         let (object, sections) = (&self.files.objects[file], &self.sections.objects[file]);
         let mut bindings = Vec::with_capacity(object.elf.symbols.len());
         let mut is_valid = true;
+        prefetch_table(&sections.by_header, object.elf.first_global);
+        object.ids.iter().take(2048).for_each(|&id| prefetch(self.symbols.get(id)));
         bindings.extend(object.elf.symbols[..object.elf.first_global].iter().enumerate().map(|(index, sym)| {
             is_valid &= object.elf.section_index(index, sym).is_none_or(|header| header < sections.by_header.len());
             Binding::of_definition(object, sections, index, sym)

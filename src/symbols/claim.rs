@@ -7,7 +7,7 @@ use crate::elf::{self, Sym, SymFields};
 use crate::input::{Files, Library, Object, Role, malformed};
 use crate::parallel;
 use crate::sections::{ObjectSections, Sections};
-use crate::sys::cpu::prefetch;
+use crate::sys::cpu::{prefetch, prefetch_table};
 
 pub fn claim_all(files: &Files, sections: &Sections, globals: &[Global]) -> Result<()> {
     for id in &files.roots {
@@ -38,6 +38,8 @@ fn claim_for_library(file: usize, library: &Library, globals: &[Global]) {
 }
 
 fn claim_for_object(file: usize, object: &Object, sections: &ObjectSections, globals: &[Global]) -> Result<()> {
+    prefetch_table(&sections.by_header, object.ids.len());
+    object.ids.iter().take(12).for_each(|id| prefetch(globals.as_ptr().wrapping_add(id.index())));
     for (index, sym, id) in object.globals() {
         if let Some(ahead) = object.id(index + 12) {
             prefetch(globals.as_ptr().wrapping_add(ahead.index()));

@@ -19,8 +19,6 @@ pub struct Global {
     version: AtomicU16,
     class: AtomicU8,
     form: AtomicU8,
-    /// For `reloc`: what the live relocations need of it.
-    pub needs: AtomicU8,
 }
 
 bitflags::bitflags! {

@@ -12,6 +12,8 @@ mod libraries;
 mod linker_defined;
 mod settle;
 
+use std::sync::atomic::AtomicU8;
+
 pub use bind::{Binding, Bindings, Class, Form};
 pub use exports::own_name;
 pub use global::{Flags, Global, Owner};
@@ -27,6 +29,7 @@ use crate::{elf, parallel};
 
 pub struct Symbols {
     globals: Vec<Global>,
+    needs: Vec<AtomicU8>,
     /// For each object, the indices of the global symbols that it owns.
     pub owned: Vec<Vec<u32>>,
     /// For each library, the indices of the symbols that objects take from it.
@@ -135,6 +138,7 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
     Error::all(errors.into_iter().chain(exports.unmatched(files, &globals)))?;
     let (imported, is_library_needed) = (libraries.imported, libraries.is_needed);
     Ok(Symbols {
+        needs: bytemuck::zeroed_vec(globals.len()),
         globals,
         owned,
         imported,
@@ -147,6 +151,12 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
 }
 
 impl Symbols {
+    /// What live relocations need of a name, as bits of `reloc::Needs`. A column of its own, which fits in the cache.
+    #[inline]
+    pub fn needs(&self, id: SymbolId) -> &AtomicU8 {
+        &self.needs[id.index()]
+    }
+
     #[inline]
     pub fn get(&self, id: SymbolId) -> &Global {
         &self.globals[id.index()]

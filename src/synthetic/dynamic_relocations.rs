@@ -10,6 +10,7 @@ use crate::live::DynamicReloc;
 use crate::parallel;
 use crate::sections::Kind;
 use crate::symbols::Program;
+use crate::sys::cpu::prefetch_table;
 use crate::trace::Detail;
 
 #[derive(Default)]
@@ -94,6 +95,9 @@ impl Relocations {
         let mut places = out.iter_mut();
         let mut emit = |rela| places.next().into_iter().for_each(|place| *place = rela);
         let got = image.layout.address_of(Made::Got);
+        if let Piece::Rebases(file) = self.pieces[piece].0 {
+            prefetch_table(&image.targets.0[file], 4 * self.pieces[piece].1);
+        }
         match self.pieces[piece].0 {
             Piece::Rebases(file) => unpacked_rebases(program, locator.kept, file).for_each(|reloc| {
                 let value = image.targets.0[file][reloc.symbol as usize].plus(reloc.addend, locator);

@@ -47,7 +47,7 @@ pub struct Numbers {
 }
 
 pub fn needs_of(program: &Program, id: SymbolId) -> Needs {
-    Needs::from_bits_retain(program.symbols.get(id).needs.load(Relaxed))
+    Needs::from_bits_retain(program.symbols.needs(id).load(Relaxed))
 }
 
 impl Slots {

@@ -43,6 +43,7 @@ impl Synthetic {
             |file| program.detail(file),
             |file, bindings| {
                 let object = &program.files.objects[file];
+                bindings.iter().take(4096).for_each(|binding| locator.prefetch(binding.section));
                 let mut targets: Vec<Target> =
                     bindings.into_iter().map(|binding| Target::new(locator, &binding)).collect();
                 for (&(index, _), row) in
@@ -66,10 +67,7 @@ impl Target {
     fn new(locator: &Locator, binding: &Binding) -> Self {
         let mut target =
             Self { address: 0, index: 0, class: binding.class, state: State::Absent, needs: Needs::empty() };
-        let Some(place) = locator.binding(binding) else { return target };
-        target.address = place.address;
-        target.state = if locator.kept.folds.has(binding.section) { State::Folded } else { State::Placed };
-        if binding.form == Form::ReshapedSection {
+        if binding.form == Form::ReshapedSection && locator.kept.live.has(binding.section) {
             let sections = locator.program.sections;
             let section = sections.get(binding.section);
             if section.kind == Kind::Mergeable {
@@ -77,6 +75,9 @@ impl Target {
                 return Self { address: binding.offset, index, state: State::Piece, ..target };
             }
         }
+        let Some(place) = locator.binding(binding) else { return target };
+        target.address = place.address;
+        target.state = if locator.kept.folds.has(binding.section) { State::Folded } else { State::Placed };
         target
     }
 
@@ -86,6 +87,12 @@ impl Target {
         if self.needs.intersects(Needs::CANONICAL | Needs::COPY) || self.state == State::Piece {
             (self.address, self.state) = (slots.address(locator, row), State::Placed);
         }
+    }
+
+    /// For [`State::Piece`], the index of the mergeable section.
+    #[inline(always)]
+    pub fn mergeable(&self) -> u32 {
+        self.index
     }
 
     /// The symbol's address plus `addend`. `None` if that lies outside a mergeable section.

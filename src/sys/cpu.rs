@@ -16,6 +16,24 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Starts loading a table that is about to be read `reads` times in no order, unless most of it would not be read.
+#[inline]
+pub fn prefetch_table<T>(table: &[T], reads: usize) {
+    const CACHE_LINE: usize = 64;
+    const OWN_CACHE: usize = 256 << 10;
+    if size_of_val(table) <= OWN_CACHE.min(reads * CACHE_LINE) {
+        (0..size_of_val(table))
+            .step_by(CACHE_LINE)
+            .for_each(|offset| prefetch(table.as_ptr().wrapping_byte_add(offset)));
+    }
+}
+
+/// Starts loading the first kilobyte or so of `items`. The processor fetches ahead by itself once it sees a longer run.
+#[inline(always)]
+pub fn prefetch_start<T>(items: &[T]) {
+    (0..size_of_val(items).min(1024)).step_by(64).for_each(|offset| prefetch(items.as_ptr().wrapping_byte_add(offset)));
+}
+
 /// Bit `i` is set if byte `i` is zero.
 #[inline(always)]
 pub fn zero_bytes(block: &[u8; 64]) -> u64 {

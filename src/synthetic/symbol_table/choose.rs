@@ -12,6 +12,7 @@ use crate::elf::{self, SymFields};
 use crate::input::SymbolId;
 use crate::layout::Kept;
 use crate::relocatable::kept_groups;
+use crate::sections::Kind;
 use crate::symbols::{Binding, Class, Form, Owner, Program};
 use crate::synthetic::slots::Slots;
 use crate::sys::cpu::prefetch;
@@ -76,7 +77,7 @@ impl<'a> Chooser<'a> {
         let (symbols, names) = (object.elf.symbols, object.elf.symbol_names);
         let count = if discard == Discard::All && self.used.is_none() { 0 } else { object.elf.first_global };
         for (index, (sym, binding)) in symbols[..count].iter().zip(bindings).enumerate().skip(1) {
-            if let Some(ahead) = symbols.get(index + 12) {
+            if let Some(ahead) = symbols[..count].get(index + 12).filter(|ahead| ahead.name_offset() != 0) {
                 prefetch(names.as_ptr().wrapping_add(ahead.name_offset() as usize));
             }
             if sym.st_type() == elf::STT_SECTION || sym.is_undefined() || !self.is_in_output(binding) {
@@ -84,13 +85,25 @@ impl<'a> Chooser<'a> {
             }
             let drops_temporary =
                 discard == Discard::Temporary || discard == Discard::Default && binding.form != Form::Plain;
+            let is_temporary = || names.get(sym.name_offset() as usize..).is_some_and(|rest| rest.starts_with(b".L"));
+            let is_used = self.used.as_ref().is_some_and(|used| used.locals[file][index]);
+            if !is_used && (discard == Discard::All || drops_temporary && is_temporary()) {
+                continue;
+            }
             let name = elf::string_at(names, sym.name_offset()).unwrap_or_default();
-            let is_dropped = discard == Discard::All || drops_temporary && name.starts_with(b".L");
-            if !is_dropped && self.is_retained(name) || self.used.as_ref().is_some_and(|used| used.locals[file][index])
-            {
+            if is_used || self.is_retained(name) && self.has_piece(file, binding) {
                 piece.push(name, Symbol::Local(index as u32));
             }
         }
+    }
+
+    /// False for a symbol on a merged string that nothing uses.
+    #[inline]
+    fn has_piece(&self, file: usize, binding: &Binding) -> bool {
+        let (merged, offset) = (&self.kept.merged, binding.offset);
+        let section = (binding.form == Form::Reshaped).then(|| self.program.sections.get(binding.section));
+        let section = section.filter(|section| section.kind == Kind::Mergeable);
+        section.is_none_or(|section| merged.locate(merged.index(file, section), offset).is_some())
     }
 
     fn add_owned(&self, pieces: &mut [Piece; 2], file: usize, bindings: &[Binding]) {
