@@ -28,7 +28,7 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     explain::check_duplicates(program)?;
     let mut bindings = program.bind()?;
     let frames = eh_frame::split(program, &bindings)?;
-    let decisions = Decisions::new(config, mode, files.arch);
+    let decisions = Decisions::new(program);
 
     let mut draft = arrange(program, &bindings, &frames, &decisions)?;
     let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);

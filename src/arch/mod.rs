@@ -32,8 +32,14 @@ pub struct Arch {
     pub requested_property: fn(&Config) -> Option<(GnuPropertyType, u32)>,
     /// Whether a property of this processor's lists needs, so that the output has the bits of every input.
     pub is_need: fn(GnuPropertyType) -> bool,
+    /// The property that says how pointers are signed.
+    pub signing_property: Option<GnuPropertyType>,
+    /// A type of section that says in another form what properties do.
+    pub attributes: Option<(elf::SectionType, ReadProperties)>,
     /// The mark of a function that lazy binding would upset, and the tag that tells the loader to look for it.
     pub variant_call: Option<(SymbolOther, DynamicTag)>,
+    /// Whether every linker relaxes GOT loads, so that nobody counts on their staying.
+    pub always_relaxes: bool,
     /// Whether `_GLOBAL_OFFSET_TABLE_` is the start of `.got.plt`, rather than of `.got`.
     pub got_base_is_got_plt: bool,
     /// The address that the thread pointer stands for, given the start, size and alignment of the TLS segment.
@@ -41,6 +47,8 @@ pub struct Arch {
     /// The PLT's code, given the output's value of `feature_property`.
     pub plt: fn(&Config, u32) -> &'static dyn Plt,
 }
+
+type ReadProperties = fn(&[u8], &mut Vec<(GnuPropertyType, u32)>) -> Result<()>;
 
 /// The relocation types that the dynamic loader applies.
 pub struct DynamicTypes {

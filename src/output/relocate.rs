@@ -8,6 +8,7 @@ use crate::explain;
 use crate::interner::BATCH;
 use crate::reloc::Needs;
 use crate::sections::{Section, SectionId, Traits};
+use crate::symbols::Class;
 use crate::synthetic::{State, Target};
 use crate::sys::cpu::prefetch;
 
@@ -104,6 +105,8 @@ impl Writer<'_> {
         let (image, tls) = (&self.image, &self.image.layout.tls);
         let base = match action {
             Action::Skip | Action::Refuse(_) => return Ok(None),
+            Action::Rebase if !self.decisions.fills_rebases => return Ok(None),
+            Action::Lookup if !self.decisions.fills_lookups || target.class == Class::Ifunc => return Ok(None),
             Action::Direct | Action::Rebase | Action::GotToDirect => {
                 return target.plus(reloc.addend(), image.locator).map(Some).ok_or(Fault::OutsidePieces);
             }

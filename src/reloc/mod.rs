@@ -3,10 +3,11 @@
 //! The scan, which reserves slots, and the writer, which fills them, ask the same function, so they cannot disagree.
 //! It sees no addresses.
 
-use crate::arch::{Action, Arch, Expr, Refusal, Relocator};
+use crate::arch::{Action, Expr, Refusal, Relocator};
 use crate::args::Config;
 use crate::elf::{Rela, RelaFields, RelocationType};
-use crate::symbols::{Class, Mode};
+use crate::script::ast::Command;
+use crate::symbols::{Class, Mode, Program};
 use crate::with_relocator;
 
 bitflags::bitflags! {
@@ -40,6 +41,14 @@ pub struct Decisions {
     /// By relocation type, a bit for each class: the answer is the symbol's address, and nothing else is needed.
     plain: [u16; TYPE_LIMIT],
     pub may_shorten: bool,
+    /// Whether the place of an [`Action::Rebase`] gets its addend, and whether that of an [`Action::Lookup`] does.
+    pub fills_rebases: bool,
+    pub fills_lookups: bool,
+}
+
+/// Whether every dynamic relocation's addend is written at its place.
+pub fn writes_addends(config: &Config) -> bool {
+    config.apply_dynamic_relocs || config.z.rel
 }
 
 /// Above the numbers of all common relocation types.
@@ -54,14 +63,20 @@ struct Answers {
 }
 
 impl Decisions {
-    pub fn new(config: &Config, mode: Mode, arch: &Arch) -> Self {
+    pub fn new(program: &Program) -> Self {
+        let Program { config, mode, .. } = *program;
+        // Whoever lays an image out by hand, or rewrites it from its relocations, expects the code as it was written.
+        let is_verbatim = config.emit_relocs
+            || program.inputs.script.commands.iter().any(|command| matches!(command, Command::Sections(_)));
+        let relaxes = !config.no_relax && (program.files.arch.always_relaxes || !is_verbatim);
         let table = [false, true].map(|is_writable| {
             let rules = Rules {
                 mode,
                 loader_may_write: is_writable || config.z.notext,
                 may_copy: !config.z.nocopyreloc,
                 is_relocatable: config.is_relocatable(),
-                relaxes_got: !config.no_relax,
+                relaxes_got: relaxes,
+                defers_ifuncs: config.z.ifunc_noplt && mode.is_dynamic,
             };
             Expr::ALL.map(|expr| {
                 Class::ALL.map(|class| {
@@ -76,8 +91,9 @@ impl Decisions {
                 (0..Class::ALL.len()).filter(|&class| table.iter().all(|rows| is_plain(&rows[expr as usize][class])));
             classes.fold(0, |bits, class| bits | 1 << class)
         });
-        let plain = with_relocator!(arch, R => std::array::from_fn(|kind| plain_classes[R::expr(RelocationType(kind as u32)) as usize]));
-        Self { table, plain, may_shorten: !config.no_relax }
+        let plain = with_relocator!(program.files.arch, R => std::array::from_fn(|kind| plain_classes[R::expr(RelocationType(kind as u32)) as usize]));
+        let fills_lookups = writes_addends(config);
+        Self { table, plain, may_shorten: relaxes, fills_rebases: fills_lookups || config.pack_relr, fills_lookups }
     }
 
     /// A quick test for the commonest answer. When it fails, [`Self::get`] has the answer.
@@ -101,6 +117,7 @@ struct Rules {
     may_copy: bool,
     is_relocatable: bool,
     relaxes_got: bool,
+    defers_ifuncs: bool,
 }
 
 fn just(action: Action) -> Decision {
@@ -139,6 +156,7 @@ fn decide(rules: Rules, expr: Expr, class: Class, can_relax: bool) -> Decision {
         (Expr::RelaxableGot, Class::Address) if can_relax && rules.relaxes_got => just(Action::GotToDirect),
         (Expr::Got | Expr::RelaxableGot, Class::Ifunc) => with(Action::Got, Needs::GOT | Needs::PLT | Needs::CANONICAL),
         (Expr::Got | Expr::RelaxableGot, _) => with(Action::Got, Needs::GOT),
+        (_, Class::Ifunc) if rules.defers_ifuncs => just(Action::Lookup),
         (Expr::Call, _) if class.is_dynamic() || class == Class::Ifunc => with(Action::Plt, Needs::PLT),
         (Expr::Call | Expr::Distance, Class::Absolute) if is_pic => refuse(Refusal::AbsoluteSymbol),
         (Expr::Call | Expr::Distance, Class::Null) => just(Action::Missing),

@@ -76,14 +76,15 @@ pub fn reverse_pointers(section: &mut Section) -> Result<()> {
     Ok(())
 }
 
-/// Adds the four-byte properties in a `.note.gnu.property` section to `found`.
+/// Adds the words of the properties in a `.note.gnu.property` section to `found`.
 pub fn properties(bytes: &[u8], found: &mut Vec<(GnuPropertyType, u32)>) -> object::Result<()> {
     let mut notes = NoteIterator::<Ehdr>::new(LE, elf::WORD, bytes)?;
     while let Some(note) = notes.next()? {
         let Some(mut properties) = note.gnu_properties(LE) else { continue };
         while let Some(property) = properties.next()? {
-            if property.pr_data().len() == 4 {
-                found.push((property.pr_type(), property.data_u32(LE)?));
+            if matches!(property.pr_data().len(), 4 | 16) {
+                let words = property.pr_data().as_chunks().0.iter();
+                found.extend(words.map(|&word| (property.pr_type(), u32::from_le_bytes(word))));
             }
         }
     }

@@ -10,6 +10,7 @@ mod registry;
 
 use std::ops::Range;
 
+pub use decode::properties as read_properties;
 use placement::{Placement, Slot};
 
 use crate::args::Config;
@@ -61,7 +62,7 @@ pub struct ObjectSections {
     pub commons: Range<u32>,
     /// Sorted pairs of positions: whatever keeps the first alive keeps the second.
     pub dependents: Vec<(u32, u32)>,
-    /// Its GNU properties of four bytes.
+    /// Its GNU properties, in words of four bytes.
     pub properties: Vec<(GnuPropertyType, u32)>,
     /// `.llvm_addrsig`: the symbols whose addresses matter.
     pub significant_addresses: Option<&'static [u8]>,

@@ -168,6 +168,10 @@ impl<'a> Reader<'a> {
             (_, b".note.GNU-stack") => out.wants_executable_stack = header.flags().contains(elf::SHF_EXECINSTR),
             (_, b".note.gnu.property") => decode::properties(object.elf.contents(header)?, &mut out.properties)
                 .map_err(|error| object.elf.bad_section(header, format_args!("is corrupt: {error}")))?,
+            (kind, _) if let Some((_, read)) = self.files.arch.attributes.filter(|known| known.0 == kind) => {
+                read(object.elf.contents(header)?, &mut out.properties)
+                    .map_err(|error| object.elf.bad_section(header, format_args!("is corrupt: {error}")))?
+            }
             // These describe one object, and would be false of the output.
             (_, b".note.gnu.build-id" | b".sframe") | (elf::SHT_LLVM_ADDRSIG, _) => {}
             _ if self.config.strip >= Strip::Debug && !is_alloc && is_debug(name) => {}

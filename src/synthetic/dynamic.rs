@@ -4,6 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::dynamic_relocations::Relocations;
 use super::dynamic_symbols::DynamicSymbols;
+use super::relocation_format::Format;
 use super::slots::Slots;
 use super::{Image, write_all};
 use crate::args::{OutputKind, Symbolic};
@@ -50,7 +51,10 @@ impl Dynamic {
         let mut entries = string_entries(program, symbols);
         let (flags, flags_1) = flags(program, kept, slots);
         let has_text_relocations = flags & DF_TEXTREL.0 != 0;
-        let numbers = [(DT_FLAGS, flags), (DT_FLAGS_1, flags_1), (DT_RELACOUNT, relocations.rebase_count as u64)];
+        let format = Format::of(program);
+        let [table_tag, size_tag, entry_tag, count_tag] = format.tags();
+        let rebase_count = if config.z.nocombreloc { 0 } else { relocations.rebase_count as u64 };
+        let numbers = [(DT_FLAGS, flags), (DT_FLAGS_1, flags_1), (count_tag, rebase_count)];
         entries
             .extend(numbers.into_iter().filter(|&(_, number)| number != 0).map(|(tag, number)| (tag, Number(number))));
         entries.extend(has_text_relocations.then_some((DT_TEXTREL, Number(0))));
@@ -62,8 +66,8 @@ impl Dynamic {
         let table = |made, [address, size, entry]: [DynamicTag; 3], entry_value| {
             [(address, Address(made)), (size, Size(made)), (entry, About(made, entry_value))]
         };
-        entries.extend(table(Made::DynamicRelocations, [DT_RELA, DT_RELASZ, DT_RELAENT], RELA_SIZE));
-        entries.extend(table(Made::PltRelocations, [DT_JMPREL, DT_PLTRELSZ, DT_PLTREL], DT_RELA.0 as u64));
+        entries.extend(table(Made::DynamicRelocations, [table_tag, size_tag, entry_tag], format.size()));
+        entries.extend(table(Made::PltRelocations, [DT_JMPREL, DT_PLTRELSZ, DT_PLTREL], table_tag.0 as u64));
         if relocations.is_packed() {
             entries.extend(table(Made::PackedRelocations, [DT_RELR, DT_RELRSZ, DT_RELRENT], WORD));
         }

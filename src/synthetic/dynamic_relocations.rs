@@ -2,9 +2,10 @@
 //! can apply them in a tight loop, or else are packed into bitmaps.
 
 use super::got::{self, Word};
+use super::relocation_format::Format;
 use super::slots::Slots;
 use super::{Image, write_all};
-use crate::elf::{self, RELA_SIZE, Rela, WORD};
+use crate::elf::{self, RelaFields, RelocationType, WORD};
 use crate::layout::{Kept, Layout, Locator, Made, MadeSection, Runs};
 use crate::live::DynamicReloc;
 use crate::parallel;
@@ -70,11 +71,8 @@ impl Relocations {
         Self { pieces, rebase_count, packed: packs.then(Vec::new) }
     }
 
-    pub fn sections(&self) -> impl Iterator<Item = MadeSection> {
-        let table = MadeSection::new(
-            Made::DynamicRelocations,
-            self.pieces.iter().map(|piece| piece.1 as u64 * RELA_SIZE).collect(),
-        );
+    pub fn sections(&self, program: &Program) -> impl Iterator<Item = MadeSection> {
+        let table = Format::of(program).section(Made::DynamicRelocations, self.pieces.iter().map(|piece| piece.1));
         let packed = self
             .packed
             .as_ref()
@@ -89,11 +87,10 @@ impl Relocations {
         }
     }
 
-    pub fn write(&self, image: &Image, piece: usize, out: &mut [Rela]) {
+    pub fn write(&self, image: &Image, piece: usize, out: &mut [u8]) {
         let Image { program, locator, synthetic, .. } = *image;
         let (types, slots, symbols) = (&program.files.arch.dynamic, &synthetic.slots, &synthetic.dynamic_symbols);
-        let mut places = out.iter_mut();
-        let mut emit = |rela| places.next().into_iter().for_each(|place| *place = rela);
+        let mut emit = Format::of(program).writer(out);
         let got = image.layout.address_of(Made::Got);
         if let Piece::Rebases(file) = self.pieces[piece].0 {
             prefetch_table(&image.targets.0[file], 4 * self.pieces[piece].1);
@@ -105,7 +102,8 @@ impl Relocations {
             }),
             Piece::Lookups(file) => lookups(locator.kept, file).for_each(|reloc| {
                 let index = program.files.objects[file].id(reloc.symbol as usize).map_or(0, |id| symbols.index_of(id));
-                emit(elf::rela(place_of(locator, reloc), types.word, index, reloc.addend));
+                let kind = program.config.z.ifunc_noplt.then(|| input_type(program, reloc)).flatten();
+                emit(elf::rela(place_of(locator, reloc), kind.unwrap_or(types.word), index, reloc.addend));
             }),
             Piece::GotRebases(piece) => got::for_each_word(program, slots, piece, |row, offset, word| {
                 if word == Word::Rebased {
@@ -184,6 +182,14 @@ fn unpacked_rebases<'a>(program: &'a Program, kept: &'a Kept, file: usize) -> im
 
 fn lookups<'a>(kept: &'a Kept, file: usize) -> impl Iterator<Item = &'a DynamicReloc> {
     kept.live.findings[file].lookups.iter().filter(|reloc| !kept.folds.has(reloc.section))
+}
+
+/// The type of the relocation that the loader's stands for.
+fn input_type(program: &Program, reloc: &DynamicReloc) -> Option<RelocationType> {
+    let all = program.sections.get(reloc.section).relocs;
+    let (before, rest) = all.split_at(all.partition_point(|input| input.offset() < reloc.offset));
+    let is_same = |input: &&elf::Rela| (input.offset(), input.symbol()) == (reloc.offset, reloc.symbol as usize);
+    rest.iter().chain(before).find(is_same).map(RelaFields::kind)
 }
 
 #[inline]

@@ -73,6 +73,7 @@ impl DynamicSymbols {
             let global = program.symbols.get(id);
             global.flags().contains(Flags::EXPORTED)
                 || global.binding().class == Class::Unresolved && is_mentioned(program, id)
+                || program.config.z.ifunc_noplt && global.binding().class == Class::Ifunc && !global.flags().is_local()
         };
         let mut groups = vec![Group { names: vec![b""], names_size: 1, ..Group::default() }];
         let mut needed = Vec::new();

@@ -6,7 +6,7 @@ use super::Image;
 use super::slots::{Row, Slots};
 use crate::elf::{RelocationType, WORD};
 use crate::layout::Locator;
-use crate::reloc::Needs;
+use crate::reloc::{self, Needs};
 use crate::symbols::{Class, Program};
 
 const ROWS_IN_A_PIECE: usize = 4096;
@@ -115,12 +115,20 @@ pub fn piece_sizes(slots: &Slots) -> Vec<u64> {
 pub fn write(image: &Image, piece: usize, out: &mut [u8]) {
     let slots = &image.synthetic.slots;
     let mut places = out.as_chunks_mut().0.iter_mut();
+    let (config, descriptor) = (image.program.config, image.program.files.arch.dynamic.tls_descriptor);
+    let writes_addends = reloc::writes_addends(config);
+    // A descriptor has its addend in its second word.
+    let mut carried = 0;
     for_each_word(image.program, slots, piece, |row, _, word| {
         let value = match word {
-            Word::Fixed(value) => value.of(slots, image.locator, row),
-            // A packed relocation has no addend of its own.
-            Word::Rebased => slots.address(image.locator, row),
-            Word::Lookup(_) | Word::Local(..) => 0,
+            Word::Fixed(value) => value.of(slots, image.locator, row) | std::mem::take(&mut carried),
+            Word::Rebased if writes_addends || config.pack_relr => slots.address(image.locator, row),
+            Word::Local(kind, value) if writes_addends && kind == descriptor => {
+                carried = value.of(slots, image.locator, row);
+                0
+            }
+            Word::Local(_, value) if writes_addends => value.of(slots, image.locator, row),
+            Word::Rebased | Word::Lookup(_) | Word::Local(..) => 0,
         };
         if let Some(place) = places.next() {
             *place = value.to_le_bytes();

@@ -8,6 +8,8 @@ mod got;
 mod hash_tables;
 mod notes;
 mod plt;
+mod properties;
+mod relocation_format;
 mod slots;
 mod symbol_record;
 mod symbol_table;
@@ -96,7 +98,7 @@ impl Synthetic {
         let mut sections = self.notes.sections();
         sections.extend(self.slots.sections(program));
         sections.extend(self.dynamic_symbols.sections(program));
-        sections.extend(self.relocations.sections());
+        sections.extend(self.relocations.sections(program));
         sections.extend(self.dynamic.sections());
         if program.config.is_relocatable() {
             sections.push(stack_note(program));
@@ -133,9 +135,9 @@ impl Image<'_> {
             Made::GnuHash => hash_tables::write_gnu(dynamic_symbols, out),
             Made::SysvHash => hash_tables::write_sysv(dynamic_symbols, out),
             Made::DynamicStrings => dynamic_symbols.write_strings(piece, out),
-            Made::DynamicRelocations => relocations.write(self, piece, elf::records_mut(out)),
+            Made::DynamicRelocations => relocations.write(self, piece, out),
             Made::PackedRelocations => relocations.write_packed(out),
-            Made::PltRelocations => plt::write_relocations(self, elf::records_mut(out)),
+            Made::PltRelocations => plt::write_relocations(self, out),
             Made::UnwindIndex => return unwind_index::write(self, out),
             Made::Plt => return plt::write_code(self, out),
             Made::SecondPlt => plt::write_second_code(self, out),

@@ -1,12 +1,14 @@
 //! The procedure linkage table: for each function that is bound at run time, a stub, a slot and a relocation.
 
-use super::slots::RESERVED_PLT_SLOTS;
+use super::relocation_format::Format;
+use super::slots::{RESERVED_PLT_SLOTS, Row};
 use super::{Image, write_all};
 use crate::arch::PltEntry;
 use crate::diagnostic::Result;
-use crate::elf::{self, Rela, WORD};
+use crate::elf::{self, WORD};
 use crate::ensure;
 use crate::layout::Made;
+use crate::reloc;
 
 /// Each entry with its row.
 fn entries<'a>(image: &Image<'a>) -> impl Iterator<Item = (usize, PltEntry)> + 'a {
@@ -42,22 +44,26 @@ pub fn write_second_code(image: &Image, out: &mut [u8]) {
 
 pub fn write_slots(image: &Image, out: &mut [u8]) {
     let reserved: [u64; RESERVED_PLT_SLOTS as usize] = [image.layout.address_of(Made::Dynamic), 0, 0];
-    let unbound = entries(image).map(|(_, entry)| image.synthetic.slots.plt.unbound_slot(&entry));
+    let (slots, writes_addends) = (&image.synthetic.slots, reloc::writes_addends(image.program.config));
+    let unbound = entries(image).map(|(row, entry)| match &slots.rows[row] {
+        ifunc if writes_addends && !ifunc.binding.class.is_dynamic() => resolver(image, ifunc),
+        _ => slots.plt.unbound_slot(&entry),
+    });
     write_all(out, reserved.into_iter().chain(unbound).map(u64::to_le_bytes));
 }
 
-pub fn write_relocations(image: &Image, out: &mut [Rela]) {
+pub fn write_relocations(image: &Image, out: &mut [u8]) {
+    let mut emit = Format::of(image.program).writer(out);
     let types = &image.program.files.arch.dynamic;
-    for (out, (row, entry)) in out.iter_mut().zip(entries(image)) {
+    for (row, entry) in entries(image) {
         let row = &image.synthetic.slots.rows[row];
-        *out = match row.id.filter(|_| row.binding.class.is_dynamic()) {
+        emit(match row.id.filter(|_| row.binding.class.is_dynamic()) {
             Some(id) => elf::rela(entry.slot, types.jump_slot, image.synthetic.dynamic_symbols.index_of(id), 0),
-            None => elf::rela(
-                entry.slot,
-                types.irelative,
-                0,
-                image.locator.binding(&row.binding).unwrap_or_default().address,
-            ),
-        };
+            None => elf::rela(entry.slot, types.irelative, 0, resolver(image, row)),
+        });
     }
+}
+
+fn resolver(image: &Image, ifunc: &Row) -> u64 {
+    image.locator.binding(&ifunc.binding).unwrap_or_default().address
 }

@@ -4,9 +4,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::copies::Copies;
 use super::got;
+use super::relocation_format::Format;
 use crate::arch::Plt;
-use crate::diagnostic::Result;
-use crate::elf::{RELA_SIZE, WORD};
+use crate::diagnostic::{Result, symbol_name};
+use crate::elf::WORD;
+use crate::ensure;
 use crate::input::SymbolId;
 use crate::layout::{Kept, Locator, Made, MadeSection, Place};
 use crate::reloc::Needs;
@@ -52,6 +54,7 @@ pub fn needs_of(program: &Program, id: SymbolId) -> Needs {
 
 impl Slots {
     pub fn assign(program: &Program, bindings: &Bindings, kept: &Kept, plt: &'static dyn Plt) -> Result<Self> {
+        check_ifuncs_without_plt(program, bindings, kept)?;
         let global_row = |id| {
             let needs = needs_of(program, id) - Needs::USED;
             (!needs.is_empty()).then(|| Row { binding: program.symbols.get(id).binding(), id: Some(id), needs })
@@ -136,7 +139,29 @@ impl Slots {
         add(Made::GotPlt, vec![(RESERVED_PLT_SLOTS + entries) * WORD], entries != 0 || is_base_used && base_is_got_plt);
         add(Made::Plt, vec![self.plt.header_size() + entries * self.plt.entry_size()], entries != 0);
         add(Made::SecondPlt, vec![entries * self.plt.entry_size()], entries != 0 && self.plt.has_second_table());
-        add(Made::PltRelocations, vec![entries * RELA_SIZE], entries != 0);
+        let relocations = || Format::of(program).section(Made::PltRelocations, std::iter::once(entries as usize));
+        sections.extend((entries != 0).then(relocations));
         sections
     }
+}
+
+/// `-z ifunc-noplt` leaves each reference to an ifunc for the loader, which finds the function by its name.
+fn check_ifuncs_without_plt(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<()> {
+    let z = &program.config.z;
+    if !z.ifunc_noplt {
+        return Ok(());
+    }
+    ensure!(!z.rel, "-z rel and -z ifunc-noplt may not be used together");
+    for ((object, findings), bindings) in program.files.objects.iter().zip(&kept.live.findings).zip(&bindings.0) {
+        for symbol in findings.lookups.iter().map(|reloc| reloc.symbol as usize) {
+            let is_global = object.id(symbol).is_some_and(|id| !program.symbols.get(id).flags().is_local());
+            ensure!(
+                is_global || bindings[symbol].class != Class::Ifunc,
+                "{}: -z ifunc-noplt cannot be used with the local or hidden function {}",
+                object.file,
+                symbol_name(object.elf.symbol_name(symbol))
+            );
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! AArch64, after Arm's ELF and System V ABIs.
 
+mod attributes;
 mod instruction;
 mod options;
 mod plt;
@@ -42,7 +43,10 @@ pub const ARCH: Arch = Arch {
     protections: options::protections,
     requested_property: |_| None,
     is_need: |_| false,
+    signing_property: Some(GNU_PROPERTY_AARCH64_FEATURE_PAUTH),
+    attributes: Some((SHT_AARCH64_ATTRIBUTES, attributes::read)),
     variant_call: Some((STO_AARCH64_VARIANT_PCS, DT_AARCH64_VARIANT_PCS)),
+    always_relaxes: false,
     got_base_is_got_plt: false,
     thread_pointer: |start, _, align| start.wrapping_sub(elf::align_up(THREAD_HEADER_SIZE, align)),
     plt: plt::choose,

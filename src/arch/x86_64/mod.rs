@@ -33,7 +33,10 @@ pub const ARCH: Arch = Arch {
     protections: options::protections,
     requested_property: |config| Some((GNU_PROPERTY_X86_ISA_1_NEEDED, config.z.x86_isa_needed)),
     is_need: |kind| kind.is_x86_uint32_or(),
+    signing_property: None,
+    attributes: None,
     variant_call: None,
+    always_relaxes: true,
     got_base_is_got_plt: true,
     // The block lies just below the thread pointer.
     thread_pointer: |start, size, align| elf::align_up(start.wrapping_add(size), align),

@@ -23,8 +23,8 @@ pub fn protections(config: &Config) -> Result<Vec<Protection>> {
     }
     // A retpoline returns to an address that no call pushed, and its entries have no landing pads.
     ensure!(
-        !(z.retpolineplt && (z.ibt || z.force_ibt || z.ibtplt || z.shstk)),
-        "-z retpolineplt may not be used with -z force-ibt, -z ibt, -z ibtplt or -z shstk"
+        !(z.retpolineplt && (z.ibt || z.ibtplt || z.shstk)),
+        "-z retpolineplt may not be used with -z ibt, -z ibtplt or -z shstk"
     );
     let protection = |bit, name, is_wanted: bool| Protection {
         forced: (is_wanted || z.retpolineplt).then_some(is_wanted),
