@@ -13,13 +13,12 @@ use crate::sys::{exit, mapping};
 /// With less input, cleaning up is quicker than arranging not to wait for it.
 const SLOW_CLEANUP: u64 = 4 << 20;
 
-pub fn main() -> ! {
+pub fn main(argv: &[OsString]) -> ! {
     let started = Instant::now();
-    let argv: Vec<OsString> = std::env::args_os().collect();
-    let outcome = args::parse(&argv).and_then(|command| match command {
+    let outcome = args::parse(argv).and_then(|command| match command {
         Command::Print(text) => print(&text),
         Command::Link(config) => {
-            let leftovers = run(started, &argv, &config)?;
+            let leftovers = run(started, argv, &config)?;
             if !config.no_fork && leftovers.input_size >= SLOW_CLEANUP {
                 exit::exit_before_cleanup(0, leftovers.old_output);
             }

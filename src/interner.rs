@@ -163,7 +163,7 @@ impl Drop for Writer<'_> {
 
 impl Table {
     fn with_capacity(entries: usize, id_limit: u32) -> Self {
-        Self { slots: zeroed_vec(2 * entries), entries: zeroed_vec(entries), id_limit }
+        Self { slots: zeroed_vec(entries + entries / 2), entries: zeroed_vec(entries), id_limit }
     }
 
     fn doubled(&mut self) -> Self {

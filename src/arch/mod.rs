@@ -16,6 +16,7 @@ pub struct Arch {
     pub machine: Machine,
     pub name: &'static str,
     pub elf_machine: elf::Machine,
+    relocation_names: &'static object::ConstantNames<RelocationType>,
     /// Where an executable at a fixed address starts.
     pub image_base: u64,
     pub max_page_size: u64,
@@ -98,7 +99,7 @@ impl Arch {
     }
 
     pub fn relocation_name(&self, kind: RelocationType) -> String {
-        elf::machine_names(self.elf_machine).r.name(kind).map_or_else(|| format!("of type {}", kind.0), String::from)
+        self.relocation_names.name(kind).map_or_else(|| format!("of type {}", kind.0), String::from)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Finding the piece that holds an offset.
 //!
-//! The section is cut into equal buckets, about two pieces long, and a table gives the piece at the start of each. The
+//! The section is cut into equal buckets, no longer than an average piece, and a table gives the piece at the start of each. The
 //! wanted piece is nearly always one of the next few, which are counted without a branch.
 
 /// How many pieces after a bucket's first are looked at together.
-pub const WINDOW: usize = 6;
+pub const WINDOW: usize = 7;
 
 #[derive(Clone, Copy)]
 pub struct Piece {
@@ -25,7 +25,7 @@ pub struct PieceIndex {
 impl PieceIndex {
     /// `pieces` is not empty, and covers `size` bytes.
     pub fn new(pieces: &[Piece], size: u32) -> Self {
-        let bucket_log2 = (size / pieces.len() as u32).ilog2() + 1;
+        let bucket_log2 = (size / pieces.len() as u32).ilog2();
         let mut buckets = vec![0; (u64::from(size) >> bucket_log2) as usize + 2];
         for (piece, number) in pieces.iter().zip(0..) {
             buckets[((u64::from(piece.start) + (1 << bucket_log2) - 1) >> bucket_log2) as usize] = number;
@@ -56,7 +56,12 @@ impl PieceIndex {
 #[inline(always)]
 pub fn choose(candidates: &[Piece], offset: u32) -> Piece {
     let passed = candidates[1..=WINDOW].iter().map(|piece| usize::from(piece.start <= offset)).sum::<usize>();
-    candidates[if passed < WINDOW { passed } else { candidates.partition_point(|piece| piece.start <= offset) - 1 }]
+    if passed < WINDOW {
+        return candidates[passed];
+    }
+    // No piece is empty, so the search need not go further than the offset is from here.
+    let near = &candidates[WINDOW..candidates.len().min(WINDOW + 1 + (offset - candidates[WINDOW].start) as usize)];
+    near[near.partition_point(|piece| piece.start <= offset) - 1]
 }
 
 #[cfg(test)]

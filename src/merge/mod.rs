@@ -121,6 +121,7 @@ fn expected_pieces(key: &MergeKey, bytes: usize) -> usize {
 /// One thread's lists, which are copied out at their final size.
 #[derive(Default)]
 struct Scratch {
+    ends: Vec<u32>,
     pieces: Vec<Piece>,
     claimed: Vec<Stretch>,
 }
@@ -135,35 +136,29 @@ impl Scratch {
         interner: &Interner,
         owner: u32,
     ) -> Pieces {
-        let (mut writer, mut end) = (interner.writer(), 0);
+        let (mut writer, mut start, bytes) = (interner.writer(), 0, splitter.bytes);
         let (mut batch, mut numbers): ([&[u8]; BATCH], _) = ([&[]; BATCH], [0; BATCH]);
         self.pieces.clear();
         self.claimed.clear();
-        loop {
-            let mut count = 0;
-            while count < BATCH
-                && let Some(bytes) = splitter.next()
-            {
-                (batch[count], numbers[count]) = (bytes, self.pieces.len());
-                self.pieces.push(Piece { start: end, id: 0 });
-                end += bytes.len() as u32;
-                count += usize::from(is_used(end.into()));
-            }
-            for ((found, bytes), &number) in writer.intern(&batch[..count], owner).iter().zip(batch).zip(&numbers) {
-                let piece = &mut self.pieces[number];
-                piece.id = found.id;
-                if found.claimed {
-                    self.claimed.push(Stretch { id: found.id, start: piece.start, size: bytes.len() as u32 });
+        while let Some(ends) = splitter.next_ends(&mut self.ends) {
+            for ends in ends.chunks(BATCH) {
+                let (first, mut count) = (self.pieces.len(), 0);
+                self.pieces.extend(ends.iter().zip(first..).map(|(&end, number)| {
+                    (batch[count], numbers[count]) = (&bytes[start as usize..end as usize], number);
+                    count += usize::from(is_used(end.into()));
+                    Piece { start: std::mem::replace(&mut start, end), id: 0 }
+                }));
+                for ((found, bytes), &number) in writer.intern(&batch[..count], owner).iter().zip(&batch).zip(&numbers)
+                {
+                    let piece = &mut self.pieces[number];
+                    piece.id = found.id;
+                    if found.claimed {
+                        self.claimed.push(Stretch { id: found.id, start: piece.start, size: bytes.len() as u32 });
+                    }
                 }
             }
-            if count < BATCH {
-                return Pieces {
-                    index: PieceIndex::new(&self.pieces, end),
-                    kept: self.claimed.clone(),
-                    ..Pieces::default()
-                };
-            }
         }
+        Pieces { index: PieceIndex::new(&self.pieces, start), kept: self.claimed.clone(), ..Pieces::default() }
     }
 }
 
@@ -222,13 +217,13 @@ impl Merged {
             prefetch(candidates.as_ptr());
             prefetch(candidates.as_ptr().wrapping_add(index::WINDOW));
         }
-        for ((piece, candidates), &offset) in pieces.iter_mut().zip(candidates).zip(offsets) {
+        for ((piece, candidates), &offset) in pieces.iter_mut().zip(&candidates).zip(offsets) {
             if !candidates.is_empty() {
                 *piece = index::choose(candidates, offset as u32);
                 prefetch(homes.as_ptr().wrapping_add(piece.id as usize));
             }
         }
-        for (at, (piece, &offset)) in pieces.into_iter().zip(offsets).enumerate() {
+        for (at, (&piece, &offset)) in pieces.iter().zip(offsets).enumerate() {
             found(at, home(homes, piece, offset));
         }
     }

@@ -3,14 +3,16 @@
 use crate::sections::MergeKey;
 use crate::sys::cpu::{prefetch, zero_bytes};
 
+/// How far one search goes. The pieces that it finds are still in the cache when they are hashed.
+const STRETCH: usize = 16 << 10;
+/// How many ends are stored for each 64 bytes whether or not they exist, to avoid a branch that cannot be predicted.
+const UNCONDITIONAL: usize = 4;
+
 pub struct Splitter {
-    bytes: &'static [u8],
+    pub bytes: &'static [u8],
     entry_size: usize,
     is_strings: bool,
-    /// The end of the 64 bytes that were searched last, and the ends of pieces in them that have not been handed out.
     searched: usize,
-    ends: u64,
-    start: usize,
 }
 
 impl Splitter {
@@ -18,14 +20,39 @@ impl Splitter {
     pub fn new(bytes: &'static [u8], key: &MergeKey) -> Option<Self> {
         let (entry_size, is_strings) = (key.entry_size as usize, key.is_strings);
         let is_terminated = !is_strings || bytes[bytes.len() - entry_size..].iter().all(|&byte| byte == 0);
-        is_terminated.then_some(Self { bytes, entry_size, is_strings, searched: 0, ends: 0, start: 0 })
+        is_terminated.then_some(Self { bytes, entry_size, is_strings, searched: 0 })
+    }
+
+    /// The ends of the pieces that end in the next stretch; `None` after the last.
+    pub fn next_ends<'a>(&mut self, room: &'a mut Vec<u32>) -> Option<&'a [u32]> {
+        let stretch =
+            Some(self.searched..self.bytes.len().min(self.searched + STRETCH)).filter(|rest| !rest.is_empty())?;
+        room.resize(room.len().max(stretch.len() + UNCONDITIONAL), 0);
+        self.searched = stretch.end;
+        let mut count = 0;
+        for offset in stretch.step_by(64) {
+            let mut ends = self.find_ends(offset);
+            loop {
+                let mut found = 0;
+                for end in &mut room[count..count + UNCONDITIONAL] {
+                    *end = offset as u32 + ends.trailing_zeros() + 1;
+                    found += usize::from(ends != 0);
+                    ends &= ends.wrapping_sub(1);
+                }
+                count += found;
+                if ends == 0 {
+                    break;
+                }
+            }
+        }
+        Some(&room[..count])
     }
 
     /// Bit `i` is set if a piece ends with the byte at `offset + i`.
     #[inline]
     fn find_ends(&self, offset: usize) -> u64 {
         if self.is_strings && self.entry_size == 1 {
-            prefetch(self.bytes.as_ptr().wrapping_add(offset + 2048));
+            prefetch(self.bytes.as_ptr().wrapping_add(offset + 4096));
             let rest = &self.bytes[offset..];
             return rest.first_chunk().map_or_else(
                 || {
@@ -44,24 +71,6 @@ impl Splitter {
     }
 }
 
-impl Iterator for Splitter {
-    type Item = &'static [u8];
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.ends == 0 {
-            if self.searched >= self.bytes.len() {
-                return None;
-            }
-            self.ends = self.find_ends(self.searched);
-            self.searched += 64;
-        }
-        let end = self.searched - 63 + self.ends.trailing_zeros() as usize;
-        self.ends &= self.ends - 1;
-        Some(&self.bytes[std::mem::replace(&mut self.start, end)..end])
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -69,17 +78,18 @@ mod tests {
 
     #[test]
     fn pieces_end_at_each_terminator_or_entry() {
-        let shapes = [(1, true, 640), (1, true, 333), (2, true, 96), (4, true, 3), (8, false, 24), (100, false, 5)];
+        let shapes = [(1, true, 640), (1, true, 40_333), (2, true, 96), (4, true, 3), (8, false, 24), (100, false, 5)];
         for (entry_size, is_strings, entries) in shapes {
             let is_end = |entry: usize| entry + 1 == entries || entry % 97 < 30 && entry.is_multiple_of(5);
             let byte = |at: usize| u8::from(!is_end(at / entry_size) && at.is_multiple_of(entry_size));
             let bytes = &*(0..entries * entry_size).map(byte).collect::<Vec<_>>().leak();
             let key = MergeKey { slot: Slot(0), entry_size: entry_size as u32, align_log2: 0, is_strings };
-            let ends = Splitter::new(bytes, &key).unwrap().scan(0, |end, piece| {
-                *end += piece.len();
-                Some(*end / entry_size - 1)
-            });
-            assert!(ends.eq((0..entries).filter(|&entry| !is_strings || is_end(entry))));
+            let (mut splitter, mut room, mut last_entries) =
+                (Splitter::new(bytes, &key).unwrap(), Vec::new(), Vec::new());
+            while let Some(ends) = splitter.next_ends(&mut room) {
+                last_entries.extend(ends.iter().map(|&end| end as usize / entry_size - 1));
+            }
+            assert!(last_entries.into_iter().eq((0..entries).filter(|&entry| !is_strings || is_end(entry))));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Writing the output.
 //!
 //! The file is cut into blocks. A thread builds one in a buffer that stays in its cache, hashes it for the build ID,
-//! and hands it to the kernel. The output is never mapped or read back.
+//! and hands it to the kernel. The output is never read back.
 
 mod blocks;
 mod build_id;
@@ -27,8 +27,8 @@ use crate::sys::output_file::OutputFile;
 use crate::trace::{self, Detail};
 use crate::{parallel, with_relocator};
 
-/// In blocks.
-const LONGEST_SPAN: usize = 12;
+/// With more threads, taking turns to write costs more than the faults of a mapping.
+const MOST_TAKING_TURNS: usize = 12;
 
 /// Returns a handle on the file that the output replaced.
 pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
@@ -45,18 +45,14 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
     let (items, blocks) = blocks::cut(image);
     let file = {
         let _phase = trace::phase!("Create output file");
-        OutputFile::create(path, layout.file_size, if config.is_relocatable() { 0o666 } else { 0o777 })
+        let maps = config.mmap_output.unwrap_or(parallel::threads_used() > MOST_TAKING_TURNS && blocks.len() > 64);
+        OutputFile::create(path, layout.file_size, if config.is_relocatable() { 0o666 } else { 0o777 }, maps)
             .context(cannot_write)?
     };
 
     let names: Vec<Detail> =
         layout.sections.iter().map(|section| trace::text(|| section.name.as_bstr().to_string())).collect();
-    // Long spans make for aligned writes, and short ones for an even finish.
-    let mut spans = Vec::new();
-    let mut rest = &blocks[..];
-    while !rest.is_empty() {
-        spans.extend(rest.split_off(..(rest.len() / (4 * parallel::threads())).clamp(1, LONGEST_SPAN)));
-    }
+    let spans = stream::spans(&blocks);
     let detail = |span: usize| names.get(items[spans[span][0].items.end - 1].section).copied().unwrap_or(Detail::None);
     let written = parallel::map_with(
         "Write block",
@@ -74,7 +70,9 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
         },
     );
     let written = written.into_iter().collect::<io::Result<Vec<_>>>().context(cannot_write)?;
-    let (digests, faults): (Vec<_>, Vec<_>) = written.into_iter().flatten().unzip();
+    let mut written: Vec<_> = spans.iter().map(|span| span[0].offset).zip(written).collect();
+    written.sort_unstable_by_key(|span| span.0);
+    let (digests, faults): (Vec<_>, Vec<_>) = written.into_iter().flat_map(|span| span.1).unzip();
     check_inputs_unshrunk()?;
     diagnostic::forgivable(config.noinhibit_exec, Error::all(faults.into_iter().flatten()))?;
     diagnostic::check_warnings()?;

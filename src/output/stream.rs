@@ -5,9 +5,32 @@
 
 use std::io;
 
+use super::blocks::Block;
+use crate::parallel;
 use crate::sys::output_file::OutputFile;
 
 const ALIGNMENT: u64 = 128 << 10;
+/// Writes to one file take turns. While another thread has its turn, this one goes on building, up to this much.
+const MOST_WAITING: usize = 768 << 10;
+
+/// In blocks.
+const LONGEST_SPAN: usize = 12;
+
+/// Shares the blocks out as tasks. Long spans make for aligned writes, and short ones for an even finish.
+pub fn spans(mut blocks: &[Block]) -> Vec<&[Block]> {
+    let mut spans = Vec::new();
+    while !blocks.is_empty() {
+        // Code is at the front and takes long to build; strings are at the back and are mostly writing. Mixing the two
+        // keeps threads from all wanting to write at once.
+        let length = (blocks.len() / (4 * parallel::threads())).clamp(1, LONGEST_SPAN);
+        spans.extend(if spans.len() % 2 == 0 {
+            blocks.split_off(..length)
+        } else {
+            blocks.split_off(blocks.len() - length..)
+        });
+    }
+    spans
+}
 
 /// One thread's buffer.
 pub struct Stream<'a> {
@@ -26,11 +49,11 @@ impl<'a> Stream<'a> {
     /// Room for the block at `offset`, with stale bytes in it.
     pub fn next_block(&mut self, offset: u64, size: usize) -> io::Result<&mut [u8]> {
         let end = self.offset + self.waiting as u64;
-        if end == offset {
-            self.write(self.waiting.saturating_sub((end % ALIGNMENT) as usize))?;
-        } else {
+        if end != offset {
             self.flush()?;
             self.offset = offset;
+        } else if self.waiting > MOST_WAITING || !self.file.is_busy() {
+            self.write(self.waiting.saturating_sub((end % ALIGNMENT) as usize))?;
         }
         let start = self.waiting;
         self.waiting += size;

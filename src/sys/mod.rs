@@ -8,6 +8,7 @@ pub mod mapping;
 pub mod output_file;
 pub mod signals;
 pub mod sink;
+pub mod start;
 pub mod status_line;
 pub mod threads;
 pub mod usage;

@@ -6,7 +6,10 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
+use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
 
@@ -17,6 +20,9 @@ pub struct OutputFile {
     path: PathBuf,
     mode: u32,
     staging: Staging,
+    /// Where writes go, if the file is mapped.
+    mapping: Option<MmapRaw>,
+    writers: AtomicUsize,
 }
 
 enum Staging {
@@ -28,8 +34,9 @@ enum Staging {
 }
 
 impl OutputFile {
-    /// A file of `size` zeros. `mode` is subject to the umask.
-    pub fn create(path: &Path, size: u64, mode: u32) -> io::Result<Self> {
+    /// A file of `size` zeros. `mode` is subject to the umask. With `maps`, threads can write at the same time, but
+    /// each write costs more.
+    pub fn create(path: &Path, size: u64, mode: u32, maps: bool) -> io::Result<Self> {
         let (file, staging) = match std::fs::metadata(path) {
             Ok(status) if status.is_dir() => return Err(Errno::ISDIR.into()),
             Ok(status) if !status.is_file() || leads_to_descriptor(path) => {
@@ -44,33 +51,40 @@ impl OutputFile {
                 Err(_) => TemporaryName::create(path, mode).map(|(file, name)| (file, Staging::Named(name)))?,
             },
         };
-        let output = Self { file, path: path.into(), mode, staging };
-        output.reserve(size)?;
-        Ok(output)
+        // Without the space in hand, a full disk would show as a crash on writing to the mapping.
+        let mapping = (reserve(&file, size, maps)? && maps).then(|| MmapRaw::map_raw(&file).ok()).flatten();
+        let _ = mapping.as_ref().map(|mapping| mapping.advise(Advice::HugePage));
+        Ok(Self { file, path: path.into(), mode, staging, mapping, writers: AtomicUsize::new(0) })
     }
 
-    /// Allocating finds a full disk at once, and keeps ext4 from flushing the file when it replaces another. On tmpfs
-    /// it would only touch every page twice.
-    fn reserve(&self, size: u64) -> io::Result<()> {
-        let is_in_memory = fs::fstatfs(&self.file).is_ok_and(|system| system.f_type == libc::TMPFS_MAGIC as fs::FsWord);
-        match if is_in_memory {
-            Err(Errno::OPNOTSUPP)
-        } else {
-            fs::fallocate(&self.file, FallocateFlags::empty(), 0, size)
-        } {
-            Err(error @ (Errno::NOSPC | Errno::FBIG | Errno::DQUOT)) => Err(error.into()),
-            Err(_) => self.file.set_len(size),
-            Ok(()) => Ok(()),
-        }
-    }
-
+    /// No two writes that run at the same time may overlap.
     pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
-        self.file.write_all_at(bytes, offset)
+        let start = offset as usize;
+        if let Some(mapping) = self.mapping.as_ref().filter(|mapping| start + bytes.len() <= mapping.len()) {
+            // SAFETY: the range is inside the mapping, which nothing borrows. Dropping the pages of a shared mapping
+            // loses nothing, and keeps them out of this process's memory.
+            unsafe {
+                mapping.as_mut_ptr().add(start).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+                let _ = mapping.unchecked_advise_range(UncheckedAdvice::DontNeed, start, bytes.len());
+            }
+            return Ok(());
+        }
+        self.writers.fetch_add(1, Relaxed);
+        let outcome = self.file.write_all_at(bytes, offset);
+        self.writers.fetch_sub(1, Relaxed);
+        outcome
+    }
+
+    /// Whether a write would now have to wait for another.
+    pub fn is_busy(&self) -> bool {
+        self.writers.load(Relaxed) != 0
     }
 
     /// Returns a handle on the file that was replaced. Deleting a large file is slow, and happens when that is closed.
     pub fn publish(self) -> io::Result<Option<OwnedFd>> {
-        let Self { mut file, path, mode, staging } = self;
+        let Self { mut file, path, mode, staging, mapping, .. } = self;
+        // A file that is mapped for writing cannot be run.
+        drop(mapping);
         let old = fs::open(&path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()).ok();
         let name = match staging {
             Staging::Stream => return io::copy(&mut file, &mut File::create(&path)?).map(|_| None),
@@ -88,6 +102,17 @@ impl OutputFile {
         drop(file);
         name.rename(&path)?;
         Ok(old)
+    }
+}
+
+/// Sets the file's size, and says whether the space is allocated. That finds a full disk at once, and keeps ext4 from
+/// flushing the file when it replaces another. On tmpfs it touches every page, so it is done only if it `must`.
+fn reserve(file: &File, size: u64, must: bool) -> io::Result<bool> {
+    let skips = !must && fs::fstatfs(file).is_ok_and(|system| system.f_type == libc::TMPFS_MAGIC as fs::FsWord);
+    match if skips { Err(Errno::OPNOTSUPP) } else { fs::fallocate(file, FallocateFlags::empty(), 0, size) } {
+        Err(error @ (Errno::NOSPC | Errno::FBIG | Errno::DQUOT)) => Err(error.into()),
+        Err(_) => file.set_len(size).map(|()| false),
+        Ok(()) => Ok(true),
     }
 }
 

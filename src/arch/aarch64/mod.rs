@@ -21,6 +21,7 @@ pub const ARCH: Arch = Arch {
     machine: Machine::Aarch64,
     name: "AArch64",
     elf_machine: EM_AARCH64,
+    relocation_names: &NAMES_R_AARCH64,
     image_base: 0x20_0000,
     max_page_size: 64 << 10,
     common_page_size: 4096,

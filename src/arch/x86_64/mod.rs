@@ -12,6 +12,7 @@ pub const ARCH: Arch = Arch {
     machine: Machine::X86_64,
     name: "x86-64",
     elf_machine: EM_X86_64,
+    relocation_names: &NAMES_R_X86_64,
     image_base: 0x20_0000,
     max_page_size: 4096,
     common_page_size: 4096,
