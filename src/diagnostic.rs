@@ -3,10 +3,15 @@
 //! A pass returns its errors as one [`Error`], in input order, so threads never decide the order of messages.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::io::{IsTerminal, Write};
-use std::sync::OnceLock;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,6 +40,21 @@ impl Error {
     pub fn within(mut self, place: impl Display) -> Self {
         for message in &mut self.0.0 {
             *message = format!("{place}: {message}");
+        }
+        self
+    }
+
+    /// Runs the `--error-handling-script`, if there is one, with the kind of this error and the name at fault.
+    #[cold]
+    pub fn tell(mut self, script: Option<&Path>, kind: &str, name: &[u8]) -> Self {
+        let Some(script) = script else { return self };
+        let failure = match Command::new(script).arg(kind).arg(OsStr::from_bytes(name)).status() {
+            Ok(status) if status.success() => return self,
+            Ok(status) => format!("ended with {status}"),
+            Err(cause) => format!("failed to execute: {cause}"),
+        };
+        if let Some(message) = self.0.0.last_mut() {
+            *message += &format!("\n>>> error handling script '{}' {failure}", script.display());
         }
         self
     }
@@ -116,14 +136,45 @@ pub fn style() -> Style {
     STYLE.get().copied().unwrap_or_default()
 }
 
+/// Whether the error at this position is within the error limit.
+pub fn is_error_shown(index: usize) -> bool {
+    index <= style().error_limit.wrapping_sub(1)
+}
+
+/// How many errors are worth describing: one more than the limit, so that the cut is announced.
+pub fn errors_shown() -> usize {
+    style().error_limit.wrapping_sub(1).saturating_add(2)
+}
+
+pub fn warnings_shown() -> usize {
+    match style() {
+        Style { suppress_warnings: true, .. } => 0,
+        Style { fatal_warnings: true, .. } => errors_shown(),
+        _ => usize::MAX,
+    }
+}
+
 /// Prints a warning. Call it outside parallel loops, so that the order is fixed.
 pub fn warn(message: impl Display) {
-    let style = style();
-    if style.suppress_warnings {
-        return;
+    let Some(message) = new_warning(message) else { return };
+    let index = WARNINGS.fetch_add(1, Relaxed);
+    if !style().fatal_warnings {
+        print(WARNING, &message);
+    } else if is_error_shown(index) {
+        print(ERROR, &message);
     }
-    WARNINGS.fetch_add(1, Relaxed);
-    print(if style.fatal_warnings { ERROR } else { WARNING }, &message.to_string());
+}
+
+/// Prints a warning that an input carries. It is never fatal, because builds made with lld have never seen it.
+pub fn pass_on_warning(message: impl Display) {
+    new_warning(message).inspect(|message| print(WARNING, message));
+}
+
+/// Layout may run its passes twice, and each warning should appear once.
+fn new_warning(message: impl Display) -> Option<String> {
+    static SEEN: Mutex<BTreeSet<u128>> = Mutex::new(BTreeSet::new());
+    let message = (!style().suppress_warnings).then(|| message.to_string())?;
+    crate::sys::lock(&SEEN).insert(xxhash_rust::xxh3::xxh3_128(message.as_bytes())).then_some(message)
 }
 
 /// Under `--noinhibit-exec`, turns errors that leave the output usable into warnings.
@@ -143,9 +194,8 @@ pub fn check_warnings() -> Result<()> {
 
 /// Prints an error's messages, up to the error limit.
 pub fn report(error: &Error) {
-    let limit = style().error_limit;
     for (index, message) in error.messages().iter().enumerate() {
-        if limit != 0 && index == limit {
+        if !is_error_shown(index) {
             return print(ERROR, "too many errors emitted, stopping now (use --error-limit=0 to see all errors)");
         }
         print(ERROR, message);
@@ -170,7 +220,10 @@ fn print((label, color): Severity, message: &str) {
 
 /// Escapes the control characters that a name could use to steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() && c != '\n' && c != '\t';
+    escape(text, |c| c.is_control() && c != '\n' && c != '\t')
+}
+
+fn escape(text: &str, steers: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(steers) {
         return text.into();
     }
@@ -179,12 +232,42 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// A symbol's name as messages show it.
 pub fn symbol_name(name: &[u8]) -> String {
-    style().demangle.then(|| demangle(name)).flatten().unwrap_or_else(|| String::from_utf8_lossy(name).into_owned())
+    as_string(name, push_symbol_name)
+}
+
+/// A file's or section's name as messages show it.
+pub fn plain_name(name: &[u8]) -> String {
+    as_string(name, push_name)
+}
+
+fn as_string(name: &[u8], push: fn(&mut Vec<u8>, &[u8])) -> String {
+    let mut text = Vec::new();
+    push(&mut text, name);
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+pub fn push_symbol_name(out: &mut Vec<u8>, name: &[u8]) {
+    let (plain, version) = name.split_at(memchr::memchr(b'@', name).unwrap_or(name.len()));
+    let demangled = style().demangle.then(|| demangle(plain)).flatten();
+    push_name(out, demangled.as_ref().map_or(plain, |text| text.as_bytes()));
+    push_name(out, version);
+}
+
+/// Appends a name, with escapes for control characters and for bytes that are not UTF-8. It stays on one line.
+#[inline]
+pub fn push_name(out: &mut Vec<u8>, name: &[u8]) {
+    // Without an early exit, the compiler tests many bytes at once.
+    if name.iter().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(byte)) {
+        return out.extend_from_slice(name);
+    }
+    for chunk in name.utf8_chunks() {
+        out.extend(escape(chunk.valid(), char::is_control).bytes().chain(chunk.invalid().escape_ascii()));
+    }
 }
 
 /// The C++ or Rust source form of a mangled name.
 pub fn demangle(name: &[u8]) -> Option<String> {
-    let text = std::str::from_utf8(name).ok()?;
+    let text = std::str::from_utf8(name).ok().filter(|text| text.starts_with('_'))?;
     // Rust's older scheme is C++'s with a final 17-byte hash component.
     let is_rust = text.starts_with("_R") || name.len() > 20 && name[name.len() - 20..].starts_with(b"17h");
     if is_rust && let Ok(rust) = rustc_demangle::try_demangle(text) {

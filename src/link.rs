@@ -25,10 +25,12 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     let symbols = symbols::resolve(config, &inputs, &files, &mut sections)?;
     let mode = Mode::of(config, &files);
     let program = &Program { config, mode, inputs: &inputs, files: &files, sections: &sections, symbols: &symbols };
+    explain::trace_symbols(program)?;
     explain::check_duplicates(program)?;
     let mut bindings = program.bind()?;
     let frames = eh_frame::split(program, &bindings)?;
     let decisions = Decisions::new(program);
+    explain::why_live(program, &bindings, &frames, &decisions)?;
 
     let mut draft = arrange(program, &bindings, &frames, &decisions)?;
     let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
@@ -39,7 +41,7 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     let targets = draft.synthetic.resolve(&locator, bindings);
     let image =
         Image { program, layout: &draft.layout, locator: &locator, synthetic: &draft.synthetic, targets: &targets };
-    explain::record_sizes(&locator);
+    explain::describe(&image)?;
     let leftovers = Leftovers { input_size: inputs.size, old_output: output::write(&image, &decisions)? };
 
     // The process is about to end, and freeing millions of small things would only delay it.

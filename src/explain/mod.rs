@@ -1,20 +1,47 @@
-//! Telling the user what went wrong, and where.
+//! Telling the user what went wrong and where, and why the output is as it is.
+//!
+//! Nothing here runs, beyond a test of a flag or of an empty list, unless the link has something to say.
 
+mod causes;
+mod cross_references;
+mod duplicates;
 mod input_sizes;
 mod place;
+mod raw_symbols;
+mod references;
 mod relocations;
-mod symbols;
+mod removed;
+mod report;
+mod traced_symbols;
+mod undefined;
+mod warnings;
+mod why_live;
 
-pub use input_sizes::record_sizes;
+pub use duplicates::check_duplicates;
 pub use relocations::relocation_fault;
-pub use symbols::check_duplicates;
+pub use traced_symbols::trace_symbols;
+pub use why_live::why_live;
 
-use crate::diagnostic::{self, Result};
+use crate::diagnostic::{self, Error, Result};
 use crate::live::Live;
 use crate::symbols::Program;
+use crate::synthetic::Image;
 
 /// Fails if live code refers to something that the link cannot provide.
 pub fn check_references(program: &Program, live: &Live) -> Result<()> {
-    symbols::check_undefined(program, live)?;
-    diagnostic::forgivable(program.config.noinhibit_exec, relocations::check_refused(program, live))
+    warnings::about_references(program, live);
+    let undefined = undefined::check(program, live);
+    let refused = diagnostic::forgivable(program.config.noinhibit_exec, relocations::check_refused(program, live));
+    Error::all([undefined.err(), refused.err()].into_iter().flatten())
+}
+
+/// Writes the reports about the finished layout. They come before the output, and so can explain an overflow in it.
+pub fn describe(image: &Image) -> Result<()> {
+    input_sizes::record_sizes(image.locator);
+    removed::list_collected(image.program, &image.locator.kept.live)?;
+    removed::list_folded(image.program, &image.locator.kept.folds)?;
+    if image.program.config.cref {
+        report::print(&cross_references::table(image.program, &image.locator.kept.live))?;
+    }
+    Ok(())
 }

@@ -79,7 +79,7 @@ pub fn walk_from_roots<R: Relocator>(graph: Graph) -> Vec<Findings> {
     })
 }
 
-fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Binding> + 'a {
+pub(super) fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Binding> + 'a {
     let config = program.config;
     let hooks = [config.init.as_deref().unwrap_or(b"_init"), config.fini.as_deref().unwrap_or(b"_fini")];
     let ids =
@@ -90,16 +90,16 @@ fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Binding> + 'a 
 type Named = (&'static [u8], SectionId);
 
 #[derive(Default)]
-struct Roots {
-    sections: Vec<SectionId>,
+pub(super) struct Roots {
+    pub sections: Vec<SectionId>,
     /// The sections that `__start_` symbols could keep.
-    named: Vec<Named>,
+    pub named: Vec<Named>,
     /// Where its global symbols are in mergeable sections. Any object might use those pieces.
     used_offsets: Vec<(SectionId, u64)>,
 }
 
 /// Also marks the sections that stay without being scanned.
-fn find_roots(graph: Graph, file: usize) -> Roots {
+pub(super) fn find_roots(graph: Graph, file: usize) -> Roots {
     let program = graph.program;
     let (object, sections) = (&program.files.objects[file], &program.sections.objects[file]);
     let mut roots = Roots::default();
@@ -125,7 +125,10 @@ fn find_roots(graph: Graph, file: usize) -> Roots {
     roots
 }
 
-fn bounded_sections(program: &Program, named: impl Iterator<Item = Named>) -> Vec<(AtomicBool, Vec<SectionId>)> {
+pub(super) fn bounded_sections(
+    program: &Program,
+    named: impl Iterator<Item = Named>,
+) -> Vec<(AtomicBool, Vec<SectionId>)> {
     let mut by_name: HashMap<&[u8], Vec<SectionId>> = HashMap::new();
     // Older versions of glibc rely on this even when the user has turned it off.
     for (name, id) in named.filter(|(name, _)| !program.config.z.start_stop_gc || name.starts_with(b"__libc_")) {

@@ -4,12 +4,14 @@
 //! those that the roots reach.
 
 mod collect;
+mod paths;
 mod scan;
 
 use std::iter::Peekable;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use paths::{Step, shortest_paths};
 pub use scan::{DynamicReloc, Findings, Refused};
 
 use crate::arch::Relocator;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Graph;
 use crate::arch::{Action, Refusal, Relocator};
 use crate::eh_frame::{ObjectFrames, Record};
-use crate::elf::{Rela, RelaFields};
+use crate::elf::{Rela, RelaFields, SymFields};
 use crate::input::Object;
 use crate::reloc::{Decision, Needs};
 use crate::sections::{ObjectSections, Section, SectionId, Traits};
@@ -132,6 +132,12 @@ impl<'a> Scanner<'a> {
         let (findings, symbol) = (&mut *self.findings, reloc.symbol() as u32);
         let dynamic = DynamicReloc { section, symbol, offset: reloc.offset(), addend: reloc.addend() };
         match decision.action {
+            // An object may take the address of its own TLS template. One that only knows the name has it wrong.
+            Action::Direct | Action::Rebase | Action::Got
+                if binding.class == Class::Tls && self.object.elf.symbols[reloc.symbol()].is_undefined() =>
+            {
+                findings.refused.push(Refused { section, reloc: *reloc, why: Some(Refusal::TlsMismatch) })
+            }
             Action::Rebase | Action::Lookup => {
                 if decision.action == Action::Rebase { &mut findings.rebases } else { &mut findings.lookups }
                     .push(dynamic);

@@ -89,7 +89,8 @@ impl Decisions {
             let is_plain = |answers: &Answers| !answers.differ && answers.relaxed == just(Action::Direct);
             let classes =
                 (0..Class::ALL.len()).filter(|&class| table.iter().all(|rows| is_plain(&rows[expr as usize][class])));
-            classes.fold(0, |bits, class| bits | 1 << class)
+            // The scan checks each plain use of a thread-local symbol.
+            classes.fold(0, |bits, class| bits | 1 << class) & !(1 << Class::Tls as u16)
         });
         let plain = with_relocator!(program.files.arch, R => std::array::from_fn(|kind| plain_classes[R::expr(RelocationType(kind as u32)) as usize]));
         let fills_lookups = writes_addends(config);

@@ -67,6 +67,8 @@ pub struct ObjectSections {
     /// `.llvm_addrsig`: the symbols whose addresses matter.
     pub significant_addresses: Option<&'static [u8]>,
     pub wants_executable_stack: bool,
+    /// It has `.gnu.warning` sections.
+    pub has_warnings: bool,
     has_macro_tables: bool,
 }
 

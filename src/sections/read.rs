@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
             _ if self.config.is_relocatable() => return Ok(false),
             (_, b".note.GNU-split-stack" | b".note.GNU-no-split-stack") | (elf::SHT_LLVM_DEPENDENT_LIBRARIES, _) => {}
             _ if header.flags().contains(elf::SHF_EXCLUDE) => {}
-            _ if !is_alloc && name.starts_with(b".gnu.warning") => {}
+            _ if !is_alloc && name.starts_with(b".gnu.warning") => out.has_warnings = true,
             _ => return Ok(false),
         }
         Ok(true)
