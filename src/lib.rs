@@ -14,7 +14,7 @@ mod input;
 mod interner;
 mod layout;
 pub mod ld_dir;
-mod link;
+pub mod link;
 mod live;
 mod merge;
 mod output;

@@ -3,7 +3,7 @@
 use super::placement::{Placement, Slot, is_in_family};
 use super::registry::{Memo, Registry};
 use super::{Contents, Fate, Kind, MergeKey, Mergeable, ObjectSections, Section, Traits, decode};
-use crate::args::{Config, Optimize, Strip};
+use crate::args::{Config, Optimize, OutputKind, Strip};
 use crate::diagnostic::Result;
 use crate::elf::{self, LE, Shdr, ShdrFields, SymFields};
 use crate::input::{Files, Object, malformed};
@@ -179,7 +179,11 @@ impl<'a> Reader<'a> {
             _ if self.config.is_relocatable() => return Ok(false),
             (_, b".note.GNU-split-stack" | b".note.GNU-no-split-stack") | (elf::SHT_LLVM_DEPENDENT_LIBRARIES, _) => {}
             _ if header.flags().contains(elf::SHF_EXCLUDE) => {}
-            _ if !is_alloc && name.starts_with(b".gnu.warning") => out.has_warnings = true,
+            _ if !is_alloc && name.starts_with(b".gnu.warning") => {
+                out.has_warnings = true;
+                // A library passes them on to the links that use it.
+                return Ok(self.config.output_kind != OutputKind::Shared);
+            }
             _ => return Ok(false),
         }
         Ok(true)
