@@ -6,6 +6,7 @@ mod causes;
 mod cross_references;
 mod duplicates;
 mod input_sizes;
+mod map;
 mod place;
 mod raw_symbols;
 mod references;
@@ -40,8 +41,14 @@ pub fn describe(image: &Image) -> Result<()> {
     input_sizes::record_sizes(image.locator);
     removed::list_collected(image.program, &image.locator.kept.live)?;
     removed::list_folded(image.program, &image.locator.kept.folds)?;
-    if image.program.config.cref {
-        report::print(&cross_references::table(image.program, &image.locator.kept.live))?;
+    let config = image.program.config;
+    let mut pieces = if config.map_file.is_some() { map::draw(image.locator) } else { Vec::new() };
+    if config.cref {
+        pieces.extend(cross_references::table(image.program, &image.locator.kept.live));
     }
-    Ok(())
+    match &config.map_file {
+        Some(given) => report::write(&map::path(image.program, given), &pieces),
+        None if config.cref => report::print(&pieces),
+        None => Ok(()),
+    }
 }
