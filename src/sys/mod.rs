@@ -12,6 +12,7 @@ pub mod start;
 pub mod status_line;
 pub mod threads;
 pub mod usage;
+mod write_turns;
 
 /// Locks `mutex`. Poisoning is ignored: a panic ends the link anyway.
 pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -4,16 +4,15 @@
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
 
 use super::signals;
+use super::write_turns::WriteTurns;
 
 pub struct OutputFile {
     file: File,
@@ -22,7 +21,7 @@ pub struct OutputFile {
     staging: Staging,
     /// Where writes go, if the file is mapped.
     mapping: Option<MmapRaw>,
-    writers: AtomicUsize,
+    turns: WriteTurns,
 }
 
 enum Staging {
@@ -54,7 +53,7 @@ impl OutputFile {
         // Without the space in hand, a full disk would show as a crash on writing to the mapping.
         let mapping = (reserve(&file, size, maps)? && maps).then(|| MmapRaw::map_raw(&file).ok()).flatten();
         let _ = mapping.as_ref().map(|mapping| mapping.advise(Advice::HugePage));
-        Ok(Self { file, path: path.into(), mode, staging, mapping, writers: AtomicUsize::new(0) })
+        Ok(Self { file, path: path.into(), mode, staging, mapping, turns: WriteTurns::default() })
     }
 
     /// No two writes that run at the same time may overlap.
@@ -69,15 +68,12 @@ impl OutputFile {
             }
             return Ok(());
         }
-        self.writers.fetch_add(1, Relaxed);
-        let outcome = self.file.write_all_at(bytes, offset);
-        self.writers.fetch_sub(1, Relaxed);
-        outcome
+        self.turns.write(&self.file, bytes, offset)
     }
 
     /// Whether a write would now have to wait for another.
     pub fn is_busy(&self) -> bool {
-        self.writers.load(Relaxed) != 0
+        self.turns.is_taken()
     }
 
     /// Returns a handle on the file that was replaced. Deleting a large file is slow, and happens when that is closed.
