@@ -9,7 +9,7 @@ use crate::layout::{Kept, Layout, Locator, Runs};
 use crate::reloc::Decisions;
 use crate::symbols::{Bindings, Mode, Program};
 use crate::synthetic::{Image, Synthetic};
-use crate::{eh_frame, explain, icf, input, live, merge, output, sections, symbols, synthetic, trace};
+use crate::{eh_frame, explain, icf, input, live, lto, merge, output, provenance, sections, symbols, synthetic, trace};
 
 /// What a finished link leaves for the kernel to free.
 pub struct Leftovers {
@@ -18,9 +18,12 @@ pub struct Leftovers {
 }
 
 pub fn link(config: &Config) -> Result<Leftovers> {
-    let inputs = input::open(config)?;
+    let mut inputs = input::open(config)?;
     let _phase = trace::phase!("Link");
-    let files = input::parse(config, &inputs)?;
+    let files = input::parse(config, &mut inputs);
+    provenance::record_files(config, &inputs)?;
+    let files = lto::compile(config, &mut inputs, files?)?;
+    provenance::report_loading(config, &inputs, &files.history)?;
     let mut sections = sections::read(config, &inputs, &files)?;
     let symbols = symbols::resolve(config, &inputs, &files, &mut sections)?;
     let mode = Mode::of(config, &files);

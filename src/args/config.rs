@@ -103,8 +103,8 @@ pub struct Config {
     /// `--dynamic-list-cpp-new` and `--dynamic-list-cpp-typeinfo`: as a dynamic list of these mangled names.
     pub dynamic_list_patterns: Vec<Pattern>,
     pub version_scripts: Vec<PathBuf>,
-    /// `--undefined-version`: a version script may name symbols that are not defined.
-    pub undefined_version: bool,
+    /// `--no-undefined-version`: a version script may name only symbols that are defined.
+    pub no_undefined_version: bool,
     pub default_symver: bool,
     /// `--exclude-libs`: archives' base names, or `ALL`.
     pub exclude_libs: Vec<Name>,

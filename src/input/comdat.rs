@@ -2,7 +2,9 @@
 
 use object::U32;
 
+use super::unusual::Remarks;
 use super::{Object, SymbolId, malformed};
+use crate::args::Config;
 use crate::diagnostic::{Result, gather};
 use crate::elf::{self, LE, ShdrFields};
 use crate::interner::{BATCH, Interner, Table, Writer};
@@ -16,7 +18,9 @@ pub struct Group {
 }
 
 /// Lists each object's groups, and makes the first object with a signature the owner of that name.
-pub fn claim_groups(objects: &mut [Object], names: Table) -> Result<Table> {
+///
+/// This is the first look at every section header, so it also collects each object's remarks.
+pub fn claim_groups(config: &Config, objects: &mut [Object], names: Table) -> Result<(Table, Vec<Remarks>)> {
     let _phase = trace::phase!("Choose COMDAT groups");
     let interner = Interner::reopen(names);
     let details: Vec<_> = objects.iter().map(|object| object.file.detail()).collect();
@@ -24,17 +28,20 @@ pub fn claim_groups(objects: &mut [Object], names: Table) -> Result<Table> {
         "Claim groups",
         objects.iter_mut().collect(),
         |at| details[at],
-        |at, object| claim(object, at as u32, &mut interner.writer()).map_err(|error| error.within(object.file)),
+        |at, object| {
+            claim(config, object, at as u32, &mut interner.writer()).map_err(|error| error.within(object.file))
+        },
     );
-    gather(claimed)?;
-    Ok(interner.finish())
+    Ok((interner.finish(), gather(claimed)?))
 }
 
-fn claim(object: &mut Object, owner: u32, writer: &mut Writer) -> Result<()> {
+fn claim(config: &Config, object: &mut Object, owner: u32, writer: &mut Writer) -> Result<Remarks> {
+    let mut remarks = Remarks::default();
     let (mut groups, mut room) = (Vec::new(), object.commons.len());
     // Signatures that are local symbols have no ID yet.
     let (mut local_names, mut local_groups) = (Vec::new(), Vec::new());
     for header in object.elf.headers {
+        remarks.look_at(config, &object.elf, header)?;
         room += usize::from(!matches!(header.kind(), elf::SHT_RELA | elf::SHT_GROUP));
         if header.kind() != elf::SHT_GROUP {
             continue;
@@ -57,5 +64,5 @@ fn claim(object: &mut Object, owner: u32, writer: &mut Writer) -> Result<()> {
         }
     }
     (object.groups, object.section_room) = (groups, room);
-    Ok(())
+    Ok(remarks)
 }

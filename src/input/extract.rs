@@ -4,8 +4,12 @@
 //! serial replay of reading the files one by one, but over numbers, with one word of state for each name. A member that
 //! has been passed stays available, so references may point backwards.
 
+use hashbrown::HashSet;
+
 use super::parse::Candidate;
 use super::{Names, Role, SymbolId};
+use crate::args::Config;
+use crate::elf::{self, SymFields};
 use crate::script::pattern::Pattern;
 use crate::trace;
 
@@ -14,15 +18,47 @@ const IN_LIBRARY: u32 = 1 << 30;
 /// A strong reference awaits a definition.
 const WANTED: u32 = 1 << 29;
 const WANTED_HIDDEN: u32 = 1 << 28;
+const FOR_ROOT: u32 = 1 << 27;
 /// One more than the index of the first unloaded member that defines the name.
-const PROVIDER: u32 = (1 << 28) - 1;
+const PROVIDER: u32 = (1 << 27) - 1;
 
-/// The indices of the candidates to load, in the order of loading.
-pub fn load_order(candidates: &[Candidate], id_limit: usize, early: &[SymbolId], late: &[SymbolId]) -> Vec<u32> {
+/// The names that steer the choice from outside the files.
+pub struct Demands<'a> {
+    /// Wanted before any file is read, and after all.
+    pub early: &'a [SymbolId],
+    pub late: &'a [SymbolId],
+    /// These extract nothing.
+    pub settled: &'a [SymbolId],
+}
+
+/// Why a member was loaded. Files are indices of candidates.
+pub struct Cause {
+    pub member: u32,
+    pub symbol: SymbolId,
+    /// Known only if the reference came after the member.
+    pub referrer: Option<u32>,
+    pub is_for_root: bool,
+}
+
+/// The indices of the candidates to load, in the order of loading, and why the members are among them.
+pub fn load_order(
+    config: &Config,
+    candidates: &[Candidate],
+    id_limit: usize,
+    demands: Demands,
+) -> (Vec<u32>, Vec<Cause>) {
+    let Demands { early, late, settled } = demands;
     let _phase = trace::phase!("Extract archive members");
     let (states, is_loaded) = (vec![0; id_limit], vec![false; candidates.len()]);
-    let mut replay = Replay { candidates, states, is_loaded, order: Vec::new(), unfinished: Vec::new() };
-    early.iter().for_each(|&id| replay.want(id));
+    let (order, causes, unfinished) = Default::default();
+    let commons = config.fortran_common.then(HashSet::new);
+    let mut replay = Replay { candidates, states, is_loaded, order, causes, unfinished, commons };
+    settled.iter().for_each(|id| replay.states[id.index()] = DEFINED);
+    for &id in early {
+        replay.want(id);
+        let state = &mut replay.states[id.index()];
+        *state |= if *state & WANTED == 0 { 0 } else { FOR_ROOT };
+    }
     for (index, candidate) in candidates.iter().enumerate() {
         let is_lazy = candidate.file().state.lazy && !matches!(candidate, Candidate::Library(_));
         if !is_lazy || replay.offer(index) {
@@ -30,7 +66,7 @@ pub fn load_order(candidates: &[Candidate], id_limit: usize, early: &[SymbolId],
         }
     }
     late.iter().for_each(|&id| replay.want(id));
-    replay.order
+    (replay.order, replay.causes)
 }
 
 /// For `--undefined-glob`.
@@ -41,11 +77,18 @@ pub fn matching_definitions(patterns: &[Pattern], names: &Names, candidates: &[C
     definitions.map(|(&id, _)| id).filter(|&id| patterns.iter().any(|pattern| pattern.matches(names.get(id)))).collect()
 }
 
+fn outranks_common(sym: &elf::Sym) -> bool {
+    sym.st_bind() == elf::STB_GLOBAL && !sym.is_undefined() && !sym.is_common()
+}
+
 struct Replay<'a> {
     candidates: &'a [Candidate],
     states: Vec<u32>,
     is_loaded: Vec<bool>,
     order: Vec<u32>,
+    causes: Vec<Cause>,
+    /// With `--fortran-common`: the names whose best definition so far is a common symbol.
+    commons: Option<HashSet<SymbolId>>,
     /// Loaded files with the position of their next reference. A stack, because chains of members can be long.
     unfinished: Vec<(usize, usize)>,
 }
@@ -57,15 +100,22 @@ impl Replay<'_> {
         for (id, _) in ids.iter().zip(roles).filter(|(_, role)| **role == Role::Definition) {
             let state = &mut self.states[id.index()];
             if *state & (WANTED | WANTED_HIDDEN) != 0 {
+                let is_for_root = *state & FOR_ROOT != 0;
+                self.causes.push(Cause { member: index as u32, symbol: *id, referrer: None, is_for_root });
                 return true;
             }
             *state |= if *state & PROVIDER == 0 { index as u32 + 1 } else { 0 };
         }
-        false
+        let (Some(commons), Candidate::Object(object)) = (&self.commons, &self.candidates[index]) else { return false };
+        let found = object.globals().find(|&(_, sym, id)| outranks_common(sym) && commons.contains(&id));
+        let cause = |(_, _, symbol)| Cause { member: index as u32, symbol, referrer: None, is_for_root: false };
+        self.causes.extend(found.map(cause));
+        found.is_some()
     }
 
     fn want(&mut self, id: SymbolId) {
         if let Some(member) = self.refer(id, WANTED) {
+            self.causes.push(Cause { member: member as u32, symbol: id, referrer: None, is_for_root: true });
             self.load(member);
         }
     }
@@ -92,6 +142,8 @@ impl Replay<'_> {
                     _ => None,
                 };
                 if let Some(member) = member {
+                    let referrer = Some(file as u32);
+                    self.causes.push(Cause { member: member as u32, symbol: id, referrer, is_for_root: false });
                     self.unfinished.push((file, position + 1));
                     self.define(member);
                     break;
@@ -104,6 +156,15 @@ impl Replay<'_> {
         self.is_loaded[index] = true;
         self.order.push(index as u32);
         self.unfinished.push((index, 0));
+        if let (Some(commons), Candidate::Object(object)) = (&mut self.commons, &self.candidates[index]) {
+            for (_, sym, id) in object.globals() {
+                if outranks_common(sym) {
+                    commons.remove(&id);
+                } else if sym.is_common() && self.states[id.index()] & DEFINED == 0 {
+                    commons.insert(id);
+                }
+            }
+        }
         let (ids, roles) = self.candidates[index].symbols();
         for (id, &role) in ids.iter().zip(roles) {
             let state = &mut self.states[id.index()];

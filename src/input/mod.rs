@@ -6,27 +6,36 @@
 mod archive;
 mod comdat;
 mod extract;
+mod history;
+mod made;
 mod object;
 mod open;
 mod parse;
 mod rename;
 mod search;
 mod shared;
+mod unusual;
 
+use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 pub use comdat::Group;
+pub use history::{Extraction, History};
+pub use made::MadeObject;
 pub use object::{Object, ObjectFile, Versioned, malformed};
-pub use open::open;
-pub use parse::{Files, Names, Role, SymbolId, parse};
+pub use open::{kind_of, open};
+pub use parse::{Files, Names, Plan, Role, SymbolId, parse, parse_as_planned};
+pub use search::remapped;
 pub use shared::Library;
+pub use unusual::{GCC_CODE_PREFIX, LLVM_CODE};
 
 use crate::arch::Arch;
 use crate::args::{Config, InputState};
 use crate::script::ast::{Command, Script};
+use crate::sys::mapping::Contents;
 use crate::trace::Detail;
 
 pub struct Inputs {
@@ -39,6 +48,17 @@ pub struct Inputs {
     pub paths: Vec<&'static Path>,
     /// The bytes in all files.
     pub size: u64,
+    /// Each once, in order.
+    pub archives: Vec<Archive>,
+    /// For adding more inputs.
+    memory: open::Memory,
+}
+
+pub struct Archive {
+    pub contents: Contents,
+    pub member_count: usize,
+    /// The [`InputState::group`] of its last mention.
+    pub last_group: u32,
 }
 
 impl Inputs {
@@ -49,6 +69,15 @@ impl Inputs {
             _ => None,
         });
         config.entry.as_ref().or(from_script).map(Vec::as_slice)
+    }
+
+    /// The file that holds an input, and the input's offset in it.
+    pub fn place_on_disk(&self, file: &InputFile) -> (PathBuf, u64) {
+        let Some(member) = file.member else { return (file.path.into(), 0) };
+        match self.archives.iter().find_map(|archive| archive.contents.bytes.element_offset(file.bytes.first()?)) {
+            Some(offset) => (file.path.into(), offset as u64),
+            None => (file.path.with_file_name(OsStr::from_bytes(member)), 0),
+        }
     }
 
     pub fn output_path<'a>(&'a self, config: &'a Config) -> &'a Path {

@@ -44,6 +44,27 @@ impl Object {
         self.ids.get(index.wrapping_sub(self.elf.first_global)).copied()
     }
 
+    /// Whether GCC wrote only its intermediate code, with a common symbol to say so.
+    pub fn is_slim(&self) -> bool {
+        self.commons.iter().any(|&index| self.elf.is_slim_mark(index as usize))
+    }
+
+    /// Leaves a reference in the place of each of these definitions, which moves to the end of the table.
+    pub(super) fn detach_definitions(&mut self, indices: &[usize]) {
+        let (mut symbols, mut wide_indices) = (self.elf.symbols.to_vec(), self.elf.wide_indices.to_vec());
+        for &index in indices {
+            let (sym, global) = (symbols[index], index - self.elf.first_global);
+            let info = elf::SymbolInfo::new(elf::STB_GLOBAL, sym.st_type());
+            symbols[index] = elf::sym(sym.name_offset(), info, Default::default(), elf::SHN_UNDEF, 0, 0);
+            symbols.push(sym);
+            wide_indices.extend(wide_indices.get(index).copied());
+            self.ids.push(self.ids[global]);
+            self.roles.push(Role::Definition);
+            self.roles[global] = Role::Reference;
+        }
+        (self.elf.symbols, self.elf.wide_indices) = (symbols.leak(), wide_indices.leak());
+    }
+
     /// Each global's index, record and ID.
     #[inline]
     pub fn globals(&self) -> impl Iterator<Item = (usize, &'static Sym, SymbolId)> {
@@ -153,6 +174,10 @@ impl ObjectFile {
             return header.map_or(&[], |header| self.section_name(header));
         }
         elf::string_at(self.symbol_names, sym.name_offset()).unwrap_or_default()
+    }
+
+    pub fn is_slim_mark(&self, index: usize) -> bool {
+        self.symbols[index].is_common() && self.symbol_name(index) == b"__gnu_lto_slim"
     }
 
     /// The index of the section that holds `sym`, the symbol at `index`. It may be out of range.

@@ -6,10 +6,11 @@ use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
 
 use super::archive::{self, Member};
-use super::{FileKind, InputFile, Inputs, search};
+use super::{Archive, FileKind, InputFile, Inputs, made, search};
 use crate::arch::Arch;
 use crate::args::{Config, Format, InputArg, InputSource, InputState, Machine, OutputKind};
 use crate::diagnostic::{Error, Result};
@@ -33,31 +34,83 @@ pub fn open(config: &Config) -> Result<Inputs> {
     if has_many_arguments {
         parallel::start(config.threads, false);
     }
-    let mut walk = Walk::new(config);
     let repeats = repeated_arguments(config);
     let detail = |index: usize| trace::text(|| describe(&config.inputs[index].source));
     let opened = parallel::map("Open file", config.inputs.len(), detail, |index| {
-        (!repeats[index]).then(|| Opened::from_argument(config, &config.library_paths, &config.inputs[index]).ok())?
+        (!repeats[index]).then(|| Opened::from_argument(config, &config.inputs[index]).ok())?
     });
-    let mut errors = Vec::new();
-    for (argument, opened) in config.inputs.iter().zip(opened) {
-        errors.extend(walk.add_argument(argument, opened).err());
-    }
-    Error::all(errors)?;
-
-    let Walk { mut files, commands, paths, .. } = walk;
-    ensure!(!files.is_empty() || !paths.is_empty(), "no input files");
-    for (id, file) in files.iter_mut().enumerate() {
-        file.id = id as u32;
-        if trace::enabled() {
-            trace::name_input(file.id, file.member.map(|_| file.path), file.archive_and_name().1);
-        }
-    }
-    let size = files.iter().filter(|file| file.kind != FileKind::Shared).map(|file| file.bytes.len() as u64).sum();
+    let mut inputs = Inputs {
+        arch: Arch::of(config.machine.unwrap_or(Machine::X86_64)).ok_or_else(|| error!("unsupported emulation"))?,
+        files: Vec::new(),
+        script: Script { commands: Vec::new() },
+        paths: Vec::new(),
+        size: 0,
+        archives: Vec::new(),
+        memory: Memory::new(config),
+    };
+    inputs.add_opened(config, config.inputs.iter().zip(opened))?;
+    ensure!(!inputs.paths.is_empty(), "no input files");
     if !has_many_arguments {
-        parallel::start(config.threads, size < SMALL_SIZE);
+        parallel::start(config.threads, inputs.size < SMALL_SIZE);
     }
-    Ok(Inputs { arch: choose_arch(config, &files)?, files, script: Script { commands }, paths, size })
+    Ok(inputs)
+}
+
+impl Inputs {
+    /// Opens more inputs, as if they ended the command line. Returns the new files.
+    pub fn add(&mut self, config: &Config, arguments: &[InputArg]) -> Result<&[InputFile]> {
+        self.add_opened(config, arguments.iter().map(|argument| (argument, None)))
+    }
+
+    /// Adds an object that is already in memory.
+    pub fn add_object(&mut self, config: &Config, path: &'static Path, bytes: &'static [u8]) -> Result<()> {
+        let (kind, state) = (FileKind::Object, InputState::default());
+        self.files.push(InputFile { id: UNDISGUISED, kind, path, member: None, bytes, state, was_searched: false });
+        self.number(config, self.files.len() - 1, &[]).map(drop)
+    }
+
+    pub fn add_folder(&mut self, folder: PathBuf) {
+        self.memory.folders.push(folder);
+    }
+
+    /// Where `-l` looks.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.memory.folders
+    }
+
+    fn add_opened<'a>(
+        &mut self,
+        config: &Config,
+        arguments: impl Iterator<Item = (&'a InputArg, Option<Opened>)>,
+    ) -> Result<&[InputFile]> {
+        let first = self.files.len();
+        let mut walk = Walk { config, inputs: self, open_scripts: Vec::new(), scripts_read: 0, disguises: Vec::new() };
+        Error::all(arguments.filter_map(|(argument, opened)| walk.add_argument(argument, opened).err()))?;
+        let disguises = walk.disguises;
+        self.number(config, first, &disguises)
+    }
+
+    /// Finishes the files from `first` on.
+    fn number(&mut self, config: &Config, first: usize, disguises: &[Disguise]) -> Result<&[InputFile]> {
+        if let Some(arch) = first_arch(config, &self.files)? {
+            self.arch = arch;
+        }
+        for (id, file) in self.files.iter_mut().enumerate().skip(first) {
+            file.bytes = match disguises.get(file.id as usize) {
+                Some(Disguise::Data(name)) => made::from_binary(self.arch, name, file.bytes),
+                Some(Disguise::Symbols) => {
+                    made::from_symbols_of(self.arch, file.bytes).map_err(|error| error.within(*file))?
+                }
+                None => file.bytes,
+            };
+            file.id = id as u32;
+            if trace::enabled() {
+                trace::name_input(file.id, file.member.map(|_| file.path), file.archive_and_name().1);
+            }
+            self.size += if file.kind == FileKind::Shared { 0 } else { file.bytes.len() as u64 };
+        }
+        Ok(&self.files[first..])
+    }
 }
 
 fn describe(source: &InputSource) -> String {
@@ -81,15 +134,17 @@ fn repeated_arguments(config: &Config) -> Vec<bool> {
     config.inputs.iter().map(is_repeat).collect()
 }
 
-fn choose_arch(config: &Config, files: &[InputFile]) -> Result<&'static Arch> {
-    let first = files.iter().filter(|file| file.kind != FileKind::Bitcode).min_by_key(|file| file.state.lazy);
-    match (config.machine, first.and_then(|file| Some((file, object::from_bytes::<Ehdr>(file.bytes).ok()?.0)))) {
-        (None, Some((file, header))) => {
-            let machine = header.e_machine.get(LE);
-            Arch::of_elf(machine).ok_or_else(|| error!("{file}: unsupported architecture {machine:?}"))
-        }
-        (machine, _) => Arch::of(machine.unwrap_or(Machine::X86_64)).ok_or_else(|| error!("unsupported emulation")),
-    }
+/// Without `-m`, the first ELF file decides.
+fn first_arch(config: &Config, files: &[InputFile]) -> Result<Option<&'static Arch>> {
+    let is_elf = |file: &&InputFile| file.kind != FileKind::Bitcode && file.state.format == Format::Elf;
+    let first = files.iter().take_while(|_| config.machine.is_none()).filter(is_elf).min_by_key(|file| file.state.lazy);
+    let Some((file, header)) = first.and_then(|file| Some((file, header_of(file.bytes)?))) else { return Ok(None) };
+    let machine = header.e_machine.get(LE);
+    Arch::of_elf(machine).map(Some).ok_or_else(|| error!("{file}: unsupported architecture {machine:?}"))
+}
+
+fn header_of(bytes: &[u8]) -> Option<&Ehdr> {
+    Some(object::from_bytes::<Ehdr>(bytes).ok()?.0).filter(|header| header.e_ident.magic == elf::ELFMAG)
 }
 
 #[derive(Clone, Copy)]
@@ -101,18 +156,48 @@ struct Opened {
 }
 
 impl Opened {
-    fn from_argument(config: &Config, folders: &[PathBuf], argument: &InputArg) -> Result<Self> {
+    fn from_argument(config: &Config, argument: &InputArg) -> Result<Self> {
         match &argument.source {
             InputSource::File(path) => Self::from_path(config, path, argument.state),
-            InputSource::Library(name) => Self::from_library(config, folders, name, argument.state),
+            InputSource::Library(name) => Self::from_library(config, &config.library_paths, name, argument.state, None),
             _ => bail!("{} is not a file to link", describe(&argument.source)),
         }
     }
 
-    fn from_library(config: &Config, folders: &[PathBuf], name: &OsStr, state: InputState) -> Result<Self> {
-        let path = search::library(folders, name, state.static_only);
-        let path = path.ok_or_else(|| error!("unable to find library -l{}", name.display()))?;
-        Ok(Self { was_searched: true, ..Self::from_path(config, &path, state)? })
+    fn from_library(
+        config: &Config,
+        folders: &[PathBuf],
+        name: &OsStr,
+        state: InputState,
+        machine: Option<elf::Machine>,
+    ) -> Result<Self> {
+        let mut passed = String::new();
+        for path in search::libraries(folders, name, state.static_only) {
+            let opened = Self::from_path(config, &path, state)?;
+            if !opened.is_foreign(machine) {
+                return Ok(Self { was_searched: true, ..opened });
+            }
+            passed += &format!("\n>>> skipping incompatible {}", path.display());
+        }
+        bail!("unable to find library -l{}{passed}", name.display())
+    }
+
+    /// Whether it is for another machine than `machine`, or than any that the linker knows.
+    fn is_foreign(&self, machine: Option<elf::Machine>) -> bool {
+        let bytes = self.contents.bytes;
+        let header = match self.members {
+            Some(members) => members.iter().find_map(|(member, _)| header_of(member.bytes)),
+            None => header_of(bytes),
+        };
+        match header {
+            Some(header) if header.e_ident.class != elf::ELFCLASS64 => true,
+            Some(header) => {
+                let own = header.e_machine.get(LE);
+                machine.map_or_else(|| Arch::of_elf(own).is_none(), |machine| machine != own)
+            }
+            // The C library of a 32-bit folder is a script that says so.
+            None => self.members.is_none() && bytes[..bytes.len().min(4096)].contains_str("OUTPUT_FORMAT(elf32-"),
+        }
     }
 
     fn from_path(config: &Config, path: &Path, state: InputState) -> Result<Self> {
@@ -130,7 +215,7 @@ impl Opened {
     }
 }
 
-fn kind_of(bytes: &[u8]) -> Option<FileKind> {
+pub fn kind_of(bytes: &[u8]) -> Option<FileKind> {
     match bytes {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Some(FileKind::Bitcode),
         _ if !bytes.starts_with(&elf::ELFMAG) => None,
@@ -139,66 +224,110 @@ fn kind_of(bytes: &[u8]) -> Option<FileKind> {
     }
 }
 
-struct Walk<'a> {
-    config: &'a Config,
+/// What opening inputs has learnt so far.
+pub(super) struct Memory {
     folders: Vec<PathBuf>,
-    files: Vec<InputFile>,
-    commands: Vec<Command>,
-    paths: Vec<&'static Path>,
-    /// By name, and for a library by whether it must be static.
-    opened: HashMap<(Box<OsStr>, Option<bool>), Opened>,
-    /// Naming an archive again adds nothing, because its members stay available to the end.
-    archives: HashSet<Identity>,
-    open_scripts: Vec<Identity>,
-    scripts_read: usize,
+    /// By name, for a library by whether it must be static, and by whether it is raw data.
+    opened: HashMap<(Box<OsStr>, Option<bool>, bool), Opened>,
+    /// Positions in [`Inputs::archives`]. Naming one again adds nothing, because its members stay available to the end.
+    archives: HashMap<Identity, usize>,
     /// The file that the link would replace. A partial link may replace an input, since it holds all of it.
     output: Option<Identity>,
+    /// That of `-m`, or of the first object.
+    machine: Option<elf::Machine>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(config: &'a Config) -> Self {
-        let (files, commands, paths, opened, archives, open_scripts) = Default::default();
-        let folders = config.library_paths.clone();
+impl Memory {
+    fn new(config: &Config) -> Self {
         let output = std::fs::symlink_metadata(config.output_path()).ok().filter(|status| status.is_file());
         let output =
             output.filter(|_| config.output_kind != OutputKind::Relocatable).map(|status| (status.dev(), status.ino()));
-        Self { config, output, folders, files, commands, paths, opened, archives, open_scripts, scripts_read: 0 }
+        let machine = config.machine.and_then(Arch::of).map(|arch| arch.elf_machine);
+        Self {
+            folders: config.library_paths.clone(),
+            opened: HashMap::new(),
+            archives: HashMap::new(),
+            output,
+            machine,
+        }
     }
+}
 
+/// A file to be made into an object, once the architecture is known.
+enum Disguise {
+    /// With the name that it was given.
+    Data(PathBuf),
+    Symbols,
+}
+
+/// Until the walk is over, a file's `id` is this or its position in [`Walk::disguises`].
+const UNDISGUISED: u32 = u32::MAX;
+
+struct Walk<'a> {
+    config: &'a Config,
+    inputs: &'a mut Inputs,
+    open_scripts: Vec<Identity>,
+    scripts_read: usize,
+    disguises: Vec<Disguise>,
+}
+
+impl Walk<'_> {
     fn add_argument(&mut self, argument: &InputArg, opened: Option<Opened>) -> Result<()> {
         let state = argument.state;
         match &argument.source {
             InputSource::File(path) => self.add_named(path.as_os_str(), false, state, opened),
             InputSource::Library(name) => self.add_named(name, true, state, opened),
             InputSource::Script(name) => {
-                let contents = search::open(self.config, &search::script(&self.folders, name))?;
+                let contents = search::open(self.config, &search::script(&self.inputs.memory.folders, name))?;
                 self.note(&contents)?;
                 self.add_script(&contents, state)
             }
             InputSource::Defsym(assignment) => {
-                self.commands.push(Command::Assign((**assignment).clone()));
+                self.inputs.script.commands.push(Command::Assign((**assignment).clone()));
                 Ok(())
             }
-            InputSource::JustSymbols(path) => bail!("{}: --just-symbols is not supported", path.display()),
+            InputSource::JustSymbols(path) => {
+                let contents = search::open(self.config, path)?;
+                self.note(&contents)?;
+                self.add_disguised(&contents, InputState { format: Format::Elf, ..state }, Disguise::Symbols);
+                Ok(())
+            }
         }
     }
 
     fn add_named(&mut self, name: &OsStr, is_library: bool, state: InputState, opened: Option<Opened>) -> Result<()> {
-        let key = (name.into(), is_library.then_some(state.static_only));
-        let opened = match opened.or_else(|| self.opened.get(&key).copied()) {
+        let key = (name.into(), is_library.then_some(state.static_only), state.format == Format::Binary);
+        let Memory { folders, machine, .. } = &self.inputs.memory;
+        let opened = opened.filter(|opened| !is_library || !opened.is_foreign(*machine));
+        let opened = match opened.or_else(|| self.inputs.memory.opened.get(&key).copied()) {
             Some(opened) => opened,
-            None if is_library => Opened::from_library(self.config, &self.folders, name, state)?,
+            None if is_library => {
+                Opened::from_library(self.config, folders, name, state, *machine).map_err(|error| {
+                    error.tell(self.config.error_handling_script.as_deref(), "missing-lib", name.as_encoded_bytes())
+                })?
+            }
             None => Opened::from_path(self.config, Path::new(name), state)?,
         };
-        self.opened.insert(key, opened);
+        self.inputs.memory.opened.insert(key, opened);
         self.note(&opened.contents)?;
-        self.add_file(opened, state)
+        if state.format == Format::Elf {
+            return self.add_file(opened, state);
+        }
+        let name = if is_library { opened.contents.path } else { Path::new(name) };
+        self.add_disguised(&opened.contents, state, Disguise::Data(name.into()));
+        Ok(())
+    }
+
+    fn add_disguised(&mut self, &Contents { path, bytes, .. }: &Contents, state: InputState, disguise: Disguise) {
+        let (id, kind, state) = (self.disguises.len() as u32, FileKind::Object, InputState { lazy: false, ..state });
+        self.inputs.files.push(InputFile { id, kind, path, member: None, bytes, state, was_searched: false });
+        self.disguises.push(disguise);
     }
 
     fn note(&mut self, contents: &Contents) -> Result<()> {
-        self.paths.push(contents.path);
+        self.inputs.paths.push(contents.path);
         ensure!(
-            self.output != Some(contents.identity),
+            self.inputs.memory.output != Some(contents.identity),
             "{}: the output would overwrite this input",
             contents.path.display()
         );
@@ -207,23 +336,32 @@ impl<'a> Walk<'a> {
 
     fn add_file(&mut self, Opened { contents, members, was_searched }: Opened, state: InputState) -> Result<()> {
         let Contents { path, bytes, identity } = contents;
-        ensure!(state.format == Format::Elf, "{}: -b binary is not supported", path.display());
-        let file = InputFile { id: 0, kind: FileKind::Object, path, member: None, bytes, state, was_searched };
+        let file =
+            InputFile { id: UNDISGUISED, kind: FileKind::Object, path, member: None, bytes, state, was_searched };
         let Some(members) = members else {
             let Some(kind) = kind_of(bytes) else { return self.add_script(&contents, state) };
             ensure!(kind != FileKind::Shared || !state.static_only, "attempted static link of dynamic object {file}");
-            self.files.push(InputFile { kind, ..file });
+            let machine = &mut self.inputs.memory.machine;
+            *machine = machine.or_else(|| Some(header_of(bytes)?.e_machine.get(LE)));
+            self.inputs.files.push(InputFile { kind, ..file });
             return Ok(());
         };
-        if !self.archives.insert(identity) && !state.whole_archive {
-            return Ok(());
+        let Inputs { archives, memory, .. } = self.inputs;
+        let position = *memory.archives.entry(identity).or_insert(archives.len());
+        if let Some(archive) = archives.get_mut(position) {
+            archive.last_group = state.group;
+            if !state.whole_archive {
+                return Ok(());
+            }
+        } else {
+            archives.push(Archive { contents, member_count: members.len(), last_group: state.group });
         }
         let state = InputState { lazy: !state.whole_archive, ..state };
         for (member, kind) in members {
             member.file.as_ref().map_or(Ok(()), |contents| self.note(contents))?;
             let file = InputFile { member: Some(member.name), bytes: member.bytes, state, ..file };
             match *kind {
-                Some(kind) => self.files.push(InputFile { kind, ..file }),
+                Some(kind) => self.inputs.files.push(InputFile { kind, ..file }),
                 None => ensure!(state.lazy, "{file}: not an object file"),
             }
         }
@@ -246,7 +384,7 @@ impl<'a> Walk<'a> {
             path.display()
         );
         let script = script::parse(path, contents.bytes, &mut |name, more_folders| {
-            let folders = [&self.folders, more_folders].concat();
+            let folders = [&self.inputs.memory.folders, more_folders].concat();
             let included = search::open(self.config, &search::named_by_script(self.config, &folders, path, name))?;
             self.note(&included)?;
             Ok((included.path.into(), included.bytes.into()))
@@ -264,14 +402,16 @@ impl<'a> Walk<'a> {
                     inputs.iter().try_for_each(|input| self.add_script_input(script, input, state))?;
                 }
                 Command::Startup(input) => {
-                    let earlier = self.files.len();
+                    let earlier = self.inputs.files.len();
                     self.add_script_input(script, &input, state)?;
-                    self.files.rotate_left(earlier);
+                    self.inputs.files.rotate_left(earlier);
                 }
                 Command::SearchDir(_) if self.config.nostdlib => {}
-                Command::SearchDir(folder) => self.folders.push(search::under_sysroot(self.config, &folder)),
+                Command::SearchDir(folder) => {
+                    self.inputs.memory.folders.push(search::under_sysroot(self.config, &folder))
+                }
                 Command::Target { binary } => state.format = if binary { Format::Binary } else { Format::Elf },
-                command => self.commands.push(command),
+                command => self.inputs.script.commands.push(command),
             }
         }
         Ok(())
@@ -281,7 +421,7 @@ impl<'a> Walk<'a> {
         let state = InputState { as_needed: state.as_needed || input.as_needed, ..state };
         let name = match input.is_library {
             true => input.name.clone(),
-            false => search::named_by_script(self.config, &self.folders, script, &input.name),
+            false => search::named_by_script(self.config, &self.inputs.memory.folders, script, &input.name),
         };
         self.add_named(name.as_os_str(), input.is_library, state, None).map_err(|error| error.within(&input.location))
     }

@@ -1,17 +1,27 @@
 //! Reading every file's global names. From here on a name is a number.
 
-use hashbrown::HashMap;
+use std::ffi::OsStr;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 
+use bstr::ByteSlice;
+use hashbrown::{HashMap, HashSet};
+
+use super::extract::Demands;
 use super::object::malformed;
-use super::{FileKind, Group, InputFile, Inputs, Library, Object, ObjectFile, Versioned, comdat, extract, rename};
+use super::unusual::Remarks;
+use super::{
+    FileKind, Group, History, InputFile, Inputs, Library, Object, ObjectFile, Versioned, comdat, extract, rename,
+    search,
+};
 use crate::arch::Arch;
-use crate::args::{Config, InputState, OutputKind};
+use crate::args::{Config, InputArg, InputState, OutputKind};
 use crate::diagnostic::{Result, gather};
 use crate::elf::{self, SymFields};
 use crate::interner::{BATCH, Interner, NOBODY, Table, Writer};
 use crate::script::ast::Command;
 use crate::sys::cpu::prefetch;
-use crate::{bail, ensure, parallel, trace};
+use crate::{ensure, error, parallel, trace};
 
 /// Resolution keeps a file's number in 24 bits.
 const MOST_FILES: usize = (1 << 24) - 2;
@@ -24,6 +34,26 @@ pub struct Files {
     pub libraries: Vec<Library>,
     /// What the command line and scripts refer to: the entry point, `-u` and the like.
     pub roots: Vec<SymbolId>,
+    /// Names that must not be exported, for a reason that only the code before link-time optimisation showed.
+    pub localized: Vec<SymbolId>,
+    /// Whether any input holds code for link-time optimisation. Bitcode has been passed over.
+    pub has_intermediate_code: bool,
+    pub history: History,
+}
+
+/// How link-time optimisation has the inputs read again.
+#[derive(Default)]
+pub struct Plan {
+    /// In place of [`Inputs::files`].
+    pub files: Option<Vec<InputFile>>,
+    /// Names to extract members for.
+    pub wanted: Vec<&'static [u8]>,
+    /// Names to extract no member for.
+    pub settled: Vec<&'static [u8]>,
+    /// The IDs of the files that a plugin generated.
+    pub generated: Range<u32>,
+    /// The dependent libraries that have been added.
+    pub followed: HashSet<&'static [u8]>,
 }
 
 /// A global name. The numbers depend on timing, so they must never decide an order.
@@ -94,19 +124,61 @@ impl Candidate {
     }
 }
 
-pub fn parse(config: &Config, inputs: &Inputs) -> Result<Files> {
+pub fn parse(config: &Config, inputs: &mut Inputs) -> Result<Files> {
+    parse_as_planned(config, inputs, &mut Plan::default())
+}
+
+pub fn parse_as_planned(config: &Config, inputs: &mut Inputs, plan: &mut Plan) -> Result<Files> {
     let _phase = trace::phase!("Parse input files");
-    ensure!(inputs.files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
+    // Objects seldom name libraries, so it is simplest to start again when they do.
+    loop {
+        let (files, remarks) = parse_once(config, inputs, plan)?;
+        let libraries = dependent_libraries(config, inputs, &files, &remarks, &mut plan.followed)?;
+        let added = if libraries.is_empty() { &[] } else { inputs.add(config, &libraries)? };
+        if added.is_empty() {
+            return Ok(files);
+        }
+        plan.files.iter_mut().for_each(|files| files.extend(added));
+    }
+}
+
+/// The libraries that loaded objects name and that have not been `followed` yet.
+fn dependent_libraries(
+    config: &Config,
+    inputs: &Inputs,
+    files: &Files,
+    remarks: &[Remarks],
+    followed: &mut HashSet<&'static [u8]>,
+) -> Result<Vec<InputArg>> {
+    if config.no_dependent_libraries || config.output_kind == OutputKind::Relocatable {
+        return Ok(Vec::new());
+    }
+    let named = files
+        .objects
+        .iter()
+        .zip(remarks)
+        .flat_map(|(object, remarks)| remarks.dependent_libraries.iter().map(move |&name| (&object.file, name)));
+    gather(named.filter(|(_, name)| followed.insert(name)).map(|(file, name)| {
+        let state = InputState { static_only: file.state.static_only, group: u32::MAX, ..InputState::default() };
+        let source = search::dependent_library(inputs.folders(), OsStr::from_bytes(name), state.static_only);
+        let missing = || error!("{file}: unable to find library from dependent library specifier: {}", name.as_bstr());
+        Ok(InputArg { source: source.ok_or_else(missing)?, state })
+    }))
+}
+
+fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, Vec<Remarks>)> {
+    let files = plan.files.as_ref().unwrap_or(&inputs.files);
+    ensure!(files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
     // Real programs have a distinct name for each one to four kilobytes of input.
     let interner = Interner::new(4096 + inputs.size as usize / 1280);
-    let as_needed = repeated_libraries(&inputs.files);
+    let as_needed = repeated_libraries(files);
     let parsed = parallel::map(
         "Read symbols",
-        inputs.files.len(),
-        |at| inputs.files[at].detail(),
+        files.len(),
+        |at| files[at].detail(),
         |at| {
-            let file = inputs.files[at];
-            let candidate = as_needed[at].map(|as_needed| {
+            let file = files[at];
+            let candidate = as_needed[at].filter(|_| file.kind != FileKind::Bitcode).map(|as_needed| {
                 let file = InputFile { state: InputState { as_needed, ..file.state }, ..file };
                 read(file, inputs.arch, &mut interner.writer())
             });
@@ -117,14 +189,20 @@ pub fn parse(config: &Config, inputs: &Inputs) -> Result<Files> {
 
     let mut writer = interner.writer();
     let mut intern = |name: &[u8]| SymbolId(writer.intern_one(name.to_vec().leak(), NOBODY));
-    let (mut early_roots, late_roots) = root_names(config, inputs, &mut intern);
-    rename::wrap(config, &mut candidates, &mut intern);
+    let (mut early_roots, mut late_roots) = root_names(config, inputs, &mut intern);
+    late_roots.extend(plan.wanted.iter().map(|name| intern(name)));
+    rename::wrap(config, &mut candidates, &plan.generated, &mut intern);
     rename::bind_versioned_references(&mut candidates, &mut intern);
     drop(writer);
     let names = Names(interner.finish());
     early_roots.extend(extract::matching_definitions(&config.undefined_globs, &names, &candidates));
 
-    let order = extract::load_order(&candidates, names.id_limit(), &early_roots, &late_roots);
+    let settled: Vec<_> = plan.settled.iter().filter_map(|name| names.find(name)).collect();
+    let demands = Demands { early: &early_roots, late: &late_roots, settled: &settled };
+    let (order, causes) = extract::load_order(config, &candidates, names.id_limit(), demands);
+    let history = History::is_wanted(config).then(|| History::new(inputs, &names, &candidates, &order, &causes));
+    let has_only_intermediate_code = files.iter().any(|file| file.kind == FileKind::Bitcode)
+        || candidates.iter().any(|candidate| matches!(candidate, Candidate::Object(object) if object.is_slim()));
     let mut candidates: Vec<_> = candidates.into_iter().map(Some).collect();
     let (mut objects, mut libraries) = (Vec::with_capacity(order.len()), Vec::new());
     for candidate in order.into_iter().filter_map(|index| candidates[index as usize].take()) {
@@ -133,8 +211,19 @@ pub fn parse(config: &Config, inputs: &Inputs) -> Result<Files> {
             Candidate::Library(library) => libraries.push(*library),
         }
     }
-    let names = Names(comdat::claim_groups(&mut objects, names.0)?);
-    Ok(Files { arch: inputs.arch, names, objects, libraries, roots: [early_roots, late_roots].concat() })
+    let (names, remarks) = comdat::claim_groups(config, &mut objects, names.0)?;
+    let files = Files {
+        arch: inputs.arch,
+        names: Names(names),
+        objects,
+        libraries,
+        roots: [early_roots, late_roots].concat(),
+        localized: Vec::new(),
+        has_intermediate_code: has_only_intermediate_code
+            || remarks.iter().any(|remarks| remarks.has_intermediate_code),
+        history: history.unwrap_or_default(),
+    };
+    Ok((files, remarks))
 }
 
 /// For each file: `None` if it is a library that came before, or else whether all of its mentions are `--as-needed`.
@@ -194,13 +283,12 @@ fn root_names(
 
 fn read(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Candidate> {
     match file.kind {
-        FileKind::Object => read_object(file, arch, writer).map(Candidate::Object),
         FileKind::Shared => {
             let mut library = Library::parse(file, arch)?;
             library.ids = intern_all(writer, library.symbols.len(), |index| Ok(library.name(&library.symbols[index])))?;
             Ok(Candidate::Library(Box::new(library)))
         }
-        FileKind::Bitcode => bail!("this is LLVM bitcode, and link-time optimisation is not supported"),
+        _ => read_object(file, arch, writer).map(Candidate::Object),
     }
 }
 

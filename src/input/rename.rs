@@ -1,5 +1,7 @@
 //! References that mean another name than they spell: `--wrap`, and `name@version`.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::parse::Candidate;
@@ -9,12 +11,28 @@ use crate::elf::SymFields;
 use crate::parallel;
 
 /// Sends undefined references to `X` to `__wrap_X`, and those to `__real_X` to `X`.
-pub fn wrap(config: &Config, candidates: &mut [Candidate], intern: &mut impl FnMut(&[u8]) -> SymbolId) {
-    let mut renames = HashMap::new();
+///
+/// Link-time optimisation brings callers into the object that defines `X`, so in `generated` files every use counts.
+pub fn wrap(
+    config: &Config,
+    candidates: &mut [Candidate],
+    generated: &Range<u32>,
+    intern: &mut impl FnMut(&[u8]) -> SymbolId,
+) {
+    let (mut renames, mut originals) = (HashMap::new(), Vec::new());
     for name in &config.wrap {
         let [original, wrapper, real] =
             [&b""[..], b"__wrap_", b"__real_"].map(|prefix| intern(&[prefix, name].concat()));
         renames.extend([(original, wrapper), (real, original)]);
+        originals.push(original);
+    }
+    for object in objects(candidates).take_while(|_| !originals.is_empty()) {
+        let globals = object.globals().take_while(|_| generated.contains(&object.file.id));
+        let wrapped = globals.filter(|(_, sym, id)| !sym.is_undefined() && !sym.is_common() && originals.contains(id));
+        let wrapped: Vec<_> = wrapped.map(|(index, ..)| index).collect();
+        if !wrapped.is_empty() {
+            object.detach_definitions(&wrapped);
+        }
     }
     rename_references(candidates, &renames);
 }

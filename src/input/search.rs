@@ -4,31 +4,48 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::args::Config;
+use crate::args::{Config, InputSource};
 use crate::diagnostic::{Context, Result};
 use crate::sys::mapping::{self, Contents};
 
 /// Opens `path`, or what `--remap-inputs` puts in its place.
 pub fn open(config: &Config, path: &Path) -> Result<Contents> {
-    let remapped = config.remap_inputs.iter().find(|(pattern, _)| pattern.matches(path.as_os_str().as_bytes()));
-    let path = remapped.map_or(path, |(_, replacement)| replacement);
+    let path = remapped(config, path);
     mapping::open(path).context(|| format!("cannot open {}", path.display()))
+}
+
+pub fn remapped<'a>(config: &'a Config, path: &'a Path) -> &'a Path {
+    let rule = config.remap_inputs.iter().find(|(pattern, _)| pattern.matches(path.as_os_str().as_bytes()));
+    rule.map_or(path, |(_, replacement)| replacement)
+}
+
+fn is_file(path: &Path) -> bool {
+    std::fs::metadata(path).is_ok_and(|status| !status.is_dir())
 }
 
 /// The first of `candidates` that is a file.
 pub fn first_file(candidates: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
-    candidates.into_iter().find(|path| std::fs::metadata(path).is_ok_and(|status| !status.is_dir()))
+    candidates.into_iter().find(|path| is_file(path))
 }
 
-/// What `-lNAME` means. Each folder is tried for a shared library and then for an archive.
-pub fn library(folders: &[PathBuf], name: &OsStr, static_only: bool) -> Option<PathBuf> {
+/// What `-lNAME` may mean. Each folder is tried for a shared library and then for an archive.
+pub fn libraries(folders: &[PathBuf], name: &OsStr, static_only: bool) -> impl Iterator<Item = PathBuf> {
     let with_suffix = |suffix| OsString::from_iter(["lib".as_ref(), name, OsStr::new(suffix)]);
     let names = match name.as_bytes().strip_prefix(b":") {
         Some(whole) => vec![OsStr::from_bytes(whole).into()],
         None if static_only => vec![with_suffix(".a")],
         None => vec![with_suffix(".so"), with_suffix(".a")],
     };
-    first_file(folders.iter().flat_map(|folder| names.iter().map(move |name| folder.join(name))))
+    let paths =
+        (0..folders.len() * names.len()).map(move |at| folders[at / names.len()].join(&names[at % names.len()]));
+    paths.filter(|path| is_file(path))
+}
+
+/// What an object means by a library that it depends on: a file in the library folders, `-lNAME`, or a path.
+pub fn dependent_library(folders: &[PathBuf], name: &OsStr, static_only: bool) -> Option<InputSource> {
+    let whole_name = OsString::from_iter([":".as_ref(), name]);
+    let found = [&whole_name, name].into_iter().find(|name| libraries(folders, name, static_only).next().is_some());
+    found.map(|name| InputSource::Library(name.into())).or_else(|| first_file([name.into()]).map(InputSource::File))
 }
 
 /// A script is looked for in the current folder and then in the library folders.

@@ -1,15 +1,18 @@
 //! A shared library: the link reads only its name, what it needs, and its dynamic symbols with their versions.
 
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use object::SymbolIndex;
 use object::read::elf::{Dyn, FileHeader, SectionTable, VersionTable};
 
 use super::object::{header, malformed};
-use super::{InputFile, Role, SymbolId};
+use super::{FileKind, InputFile, Role, SymbolId};
 use crate::arch::Arch;
 use crate::diagnostic::{Context, Result};
 use crate::elf::{self, Ehdr, LE, Phdr, ShdrFields, Sym, SymFields};
+use crate::sys::mapping::{self, Contents};
 
 pub struct Library {
     pub file: InputFile,
@@ -96,6 +99,21 @@ impl Library {
             library.roles.push(role);
         }
         Ok(library)
+    }
+
+    /// Opens a library that takes no part in the link, if one of `folders` has it.
+    pub fn find(folders: &[PathBuf], name: &[u8], arch: &Arch) -> Option<Self> {
+        folders.iter().find_map(|folder| {
+            let Contents { path, bytes, .. } = mapping::open(&folder.join(OsStr::from_bytes(name))).ok()?;
+            let (kind, state) = (FileKind::Shared, Default::default());
+            Self::parse(InputFile { id: 0, kind, path, member: None, bytes, state, was_searched: true }, arch).ok()
+        })
+    }
+
+    /// The names that it defines, in any version.
+    pub fn defined_names(&self) -> impl Iterator<Item = &'static [u8]> {
+        let definitions = self.symbols.iter().chain(&self.old_versions).filter(|symbol| !symbol.sym.is_undefined());
+        definitions.map(|symbol| self.name(symbol))
     }
 
     #[inline]

@@ -82,6 +82,15 @@ pub fn abort(error: &Error) -> ! {
     signals::exit_at_once(1)
 }
 
+/// The shortest slice that an LTO plugin should record, if its trace is wanted.
+pub fn plugin_granularity_us() -> Option<u64> {
+    // A summary needs no passes this short, and a large program has millions of them.
+    const FOR_SUMMARY: u64 = 100;
+    let pending = lock(&PENDING);
+    let pending = pending.as_ref()?;
+    pending.destination.as_ref().map(|_| pending.granularity_us).or(pending.summary.then_some(FOR_SUMMARY))
+}
+
 fn start_tracing(request: &Request, argv: &[OsString], output: &Path) -> Result<()> {
     let _phase = trace::phase!("Start tracing");
     let destination = request.target.as_ref().map_or(Ok(None), |target| Destination::open(target, output, argv))?;

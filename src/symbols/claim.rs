@@ -13,6 +13,9 @@ pub fn claim_all(files: &Files, sections: &Sections, globals: &[Global]) -> Resu
     for id in &files.roots {
         globals[id.index()].add_flags(Flags::REFERENCED);
     }
+    for id in &files.localized {
+        globals[id.index()].add_flags(Flags::LOCALIZED);
+    }
     let object_at = |task: usize| task.checked_sub(files.libraries.len());
     let detail =
         |task| object_at(task).map_or_else(|| files.libraries[task].file, |at| files.objects[at].file).detail();

@@ -122,7 +122,7 @@ impl<'a> Exports<'a> {
     /// An error for each name that a version script lists and nothing defines.
     pub fn unmatched(&self, files: &Files, globals: &[Global]) -> Vec<Error> {
         let is_defined = |name: &[u8]| files.names.find(name).is_some_and(|id| globals[id.index()].is_defined());
-        let unused = self.version_script.unused_names().take_while(|_| !self.config.undefined_version);
+        let unused = self.version_script.unused_names().take_while(|_| self.config.no_undefined_version);
         unused
             .filter_map(|(name, index)| {
                 let node =

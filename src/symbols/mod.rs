@@ -9,14 +9,15 @@ mod commons;
 mod exports;
 mod global;
 mod libraries;
+mod library_references;
 mod linker_defined;
 mod settle;
 
 use std::sync::atomic::AtomicU8;
 
 pub use bind::{Binding, Bindings, Class, Form};
-pub use exports::own_name;
-pub use global::{Flags, Global, Owner};
+pub use exports::{Exports, own_name};
+pub use global::{Flags, Global, Owner, Rank};
 pub use linker_defined::{Anchor, LinkerSymbol};
 
 use crate::args::{Config, OutputKind};
@@ -131,11 +132,13 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
     let mut undefined = Vec::new();
     for (object, outcome) in settled.into_iter().enumerate() {
         owned.push(outcome.owned);
-        duplicates.extend(outcome.duplicates.into_iter().map(|index| (object as u32, index)));
+        let clashes = outcome.duplicates.into_iter().filter(|&index| !is_linked_once(files, &globals, object, index));
+        duplicates.extend(clashes.map(|index| (object as u32, index)));
         undefined.extend(outcome.undefined);
         errors.extend(outcome.errors);
     }
     Error::all(errors.into_iter().chain(exports.unmatched(files, &globals)))?;
+    library_references::check(config, files, &globals, &libraries)?;
     let (imported, is_library_needed) = (libraries.imported, libraries.is_needed);
     Ok(Symbols {
         needs: bytemuck::zeroed_vec(globals.len()),
@@ -148,6 +151,18 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
         duplicates,
         undefined,
     })
+}
+
+/// Before section groups, copies of one definition were marked by a section name, and the first of them counts.
+fn is_linked_once(files: &Files, globals: &[Global], object: usize, index: u32) -> bool {
+    let section_name = |object: usize, index: usize| {
+        let elf = &files.objects[object].elf;
+        Some(elf.section_name(elf.headers.get(elf.section_index(index, &elf.symbols[index])?)?))
+    };
+    let owner = files.objects[object].id(index as usize).map(|id| globals[id.index()].owner());
+    let Some(Owner::Object(first, first_index)) = owner else { return false };
+    section_name(object, index as usize)
+        .is_some_and(|name| name.starts_with(b".gnu.linkonce.") && section_name(first, first_index) == Some(name))
 }
 
 impl Symbols {

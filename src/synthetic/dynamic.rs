@@ -162,9 +162,13 @@ fn string_entries(program: &Program, symbols: &mut DynamicSymbols) -> Vec<(Dynam
 fn flags(program: &Program, kept: &Kept, slots: &Slots) -> (u64, u64) {
     let (config, is_shared) = (program.config, program.mode.is_shared);
     let bit = |bit: u64, is_set: bool| if is_set { bit } else { 0 };
+    // The flag would have the loader bind listed symbols locally too.
+    let has_exceptions = !(config.dynamic_lists.is_empty()
+        && config.export_dynamic_symbols.is_empty()
+        && config.export_dynamic_symbol_lists.is_empty());
     let flags = config.z.dt_flags
         | bit(elf::DF_BIND_NOW.0, config.z.now)
-        | bit(elf::DF_SYMBOLIC.0, is_shared && config.symbolic == Symbolic::All && config.dynamic_lists.is_empty())
+        | bit(elf::DF_SYMBOLIC.0, is_shared && config.symbolic == Symbolic::All && !has_exceptions)
         | bit(elf::DF_TEXTREL.0, kept.live.findings.iter().any(|findings| findings.has_text_relocations))
         | bit(elf::DF_STATIC_TLS.0, is_shared && slots.rows.iter().any(|row| row.needs.contains(Needs::TP_OFFSET)));
     (

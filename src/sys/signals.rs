@@ -14,6 +14,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use libc::c_int;
+use rustix::fs::{AtFlags, Mode, OFlags};
 
 use super::{jobserver, lock, status_line};
 
@@ -44,6 +45,23 @@ pub fn remove_on_exit(path: impl AsRef<Path>) -> Guard {
     })
 }
 
+/// The same for a folder and the files in it.
+pub fn remove_folder_on_exit(path: &Path) -> Guard {
+    // `clean_up` knows it by the final slash.
+    remove_on_exit(path.join(""))
+}
+
+/// Allocates nothing, as a signal handler must not.
+fn empty_folder(path: &std::ffi::CStr) -> rustix::io::Result<()> {
+    let folder = rustix::fs::open(path, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+    let mut buffer = [std::mem::MaybeUninit::uninit(); 2048];
+    let mut entries = rustix::fs::RawDir::new(&folder, &mut buffer);
+    while let Some(entry) = entries.next() {
+        let _ = rustix::fs::unlinkat(&folder, entry?.file_name(), AtFlags::empty());
+    }
+    Ok(())
+}
+
 impl Drop for Guard {
     fn drop(&mut self) {
         deferred(|| lock(&TEMPORARIES)[self.0] = None);
@@ -56,6 +74,9 @@ pub fn clean_up() {
     if let Some(paths) = lock_in_handler(&TEMPORARIES) {
         // Latest first, so that a folder goes after the files in it. Nothing can be done about a failure.
         for path in paths.iter().rev().flatten() {
+            if path.as_bytes().ends_with(b"/") {
+                let _ = empty_folder(path);
+            }
             let _ = rustix::fs::unlink(path.as_c_str()).or_else(|_| rustix::fs::rmdir(path.as_c_str()));
         }
     }
