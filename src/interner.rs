@@ -18,7 +18,7 @@ use bytemuck::{Zeroable, zeroed_vec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::parallel;
-use crate::sys::cpu::prefetch;
+use crate::sys::cpu::{prefetch, prefetch_start};
 use crate::sys::lock;
 
 /// The most strings that [`Writer::intern`] takes at once. Also how many IDs a writer reserves at a time.
@@ -131,9 +131,12 @@ impl Writer<'_> {
         }
         for (found, string) in found.iter().zip(strings).filter(|(found, _)| found.id != 0) {
             let start = table.entries[found.id as usize].start.load(Relaxed);
-            prefetch(start);
-            prefetch(start.wrapping_add(string.len()));
+            [0, string.len().min(64), string.len() / 2, string.len()]
+                .into_iter()
+                .for_each(|at| prefetch(start.wrapping_add(at)));
         }
+        // New strings get the next entries, and the exchange that publishes one waits for its stores.
+        prefetch_start(table.entries.get(self.ids.start as usize..).map_or(&[], |rest| &rest[..rest.len().min(BATCH)]));
         for ((found, &hash), string) in found.iter_mut().zip(&hashes).zip(strings) {
             *found = table.insert(string, hash, owner, &mut self.ids, &interner.next);
         }

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use super::Graph;
 use super::scan::{Findings, Scanner};
 use crate::arch::Relocator;
-use crate::elf::{Rela, RelaFields};
+use crate::elf::RelaFields;
 use crate::parallel::{self, Queue};
 use crate::sections::{Kind, ObjectSections, SectionId, Traits};
 use crate::symbols::{Anchor, Binding, Flags, Form, Program};
@@ -71,10 +71,10 @@ pub fn walk_from_roots<R: Relocator>(graph: Graph) -> Vec<Findings> {
     collector.post(&mut targets, |file| visits.push(file));
     let detail = |file| program.detail(file);
     parallel::drain("Mark sections", visits, |&file| detail(file), |file, queue| collector.visit::<R>(file, queue));
-    parallel::map_items("Order findings", collector.progress, detail, |_, progress| {
+    parallel::map_items("Order findings", collector.progress, detail, |file, progress| {
         let Progress { mut findings, frontier } = std::mem::take(&mut *lock(&progress));
         findings.used_offsets = frontier.used_offsets;
-        findings.sort();
+        findings.finish(graph, file);
         findings
     })
 }
@@ -147,7 +147,7 @@ impl Collector<'_> {
         let Progress { findings, frontier } = &mut *lock(&self.progress[file]);
         frontier.is_reached.resize(sections.sections.len(), false);
         let mut scanner = Scanner::new(self.graph, file, findings);
-        let (mut wave, mut elsewhere) = (Vec::new(), Vec::new());
+        let (mut wave, mut elsewhere, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
         while self.take_mail(file, &mut wave) {
             wave.drain(..).for_each(|id| frontier.add(id, sections, self.graph.marks));
             // Breadth first, so that the sections to come are known and can be prefetched.
@@ -156,15 +156,10 @@ impl Collector<'_> {
                 for (at, &id) in wave.iter().enumerate() {
                     self.prefetch_ahead(file, sections, &wave[at..]);
                     let section = sections.get(id);
-                    let mut reach = |binding: &Binding, reloc: &Rela| {
-                        if sections.position(binding.section).is_none() {
-                            return self.reach_elsewhere(binding, &mut elsewhere);
-                        }
-                        frontier.add(binding.section, sections, self.graph.marks);
-                        if binding.form != Form::Plain {
-                            let addend = if binding.form == Form::ReshapedSection { reloc.addend() } else { 0 };
-                            frontier.used_offsets.push((binding.section, binding.offset.wrapping_add(addend)));
-                        }
+                    // Whether a target is new cannot be predicted, so the new ones are collected without a branch.
+                    let mut reach = |reloc, is_new: bool| {
+                        fresh.push(reloc);
+                        fresh.truncate(fresh.len() - usize::from(!is_new));
                     };
                     if section.is_alloc() && section.kind == Kind::Plain {
                         scanner.scan::<R>(id, section, section.relocs, &mut reach);
@@ -173,6 +168,18 @@ impl Collector<'_> {
                     sections.dependents_of(id).for_each(|id| frontier.add(id, sections, self.graph.marks));
                 }
                 wave.clear();
+                for reloc in fresh.drain(..) {
+                    let binding = &self.graph.bindings.0[file][reloc.symbol()];
+                    if sections.position(binding.section).is_none() {
+                        self.reach_elsewhere(binding, &mut elsewhere);
+                        continue;
+                    }
+                    frontier.add(binding.section, sections, self.graph.marks);
+                    if binding.form != Form::Plain {
+                        let addend = if binding.form == Form::ReshapedSection { reloc.addend() } else { 0 };
+                        frontier.used_offsets.push((binding.section, binding.offset.wrapping_add(addend)));
+                    }
+                }
             }
             self.post(&mut elsewhere, |file| queue.push(file));
         }

@@ -90,6 +90,6 @@ fn walk_object<R: Relocator>(graph: Graph, file: usize) -> Findings {
     for record in frames.records.iter().filter(|record| record.function.is_some()) {
         scanner.scan_fde::<R>(record, |_, _| {});
     }
-    findings.sort();
+    findings.finish(graph, file);
     findings
 }

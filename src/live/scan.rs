@@ -7,9 +7,9 @@ use crate::arch::{Action, Refusal, Relocator};
 use crate::eh_frame::{ObjectFrames, Record};
 use crate::elf::{Rela, RelaFields, SymFields};
 use crate::input::Object;
-use crate::reloc::{Decision, Needs};
+use crate::reloc::{Decision, Needs, Way};
 use crate::sections::{ObjectSections, Section, SectionId, Traits};
-use crate::symbols::{Binding, Class};
+use crate::symbols::{Binding, Class, Form};
 
 /// What one object's live sections need, apart from what they need of global symbols, which is noted with those.
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Findings {
     pub has_text_relocations: bool,
     /// Under `--gc-sections`: the offsets in its mergeable sections that are referred to.
     pub(super) used_offsets: Vec<(SectionId, u64)>,
+    /// For each symbol, while the scan lasts. Here `USED` is set for any symbol.
+    needs: Vec<Needs>,
     cie_states: Vec<CieState>,
 }
 
@@ -51,18 +53,29 @@ pub struct Refused {
 }
 
 impl Findings {
-    /// Removes the traces of the order in which sections were reached.
-    pub(super) fn sort(&mut self) {
+    /// Passes on the needs of global symbols, and removes the traces of the order in which sections were reached.
+    pub(super) fn finish(&mut self, graph: Graph, file: usize) {
         self.rebases.sort_by_key(|reloc| (reloc.section, reloc.offset));
         // The loader remembers its last lookup, so neighbours with one symbol cost it less.
         self.lookups.sort_by_key(|reloc| (reloc.symbol, reloc.section, reloc.offset));
         self.refused.sort_by_key(|refused| (refused.section, refused.reloc.offset()));
         self.used_offsets.sort_unstable();
-        self.local_needs.sort_unstable();
-        self.local_needs.dedup_by(|next, first| {
-            first.1 |= if next.0 == first.0 { next.1 } else { Needs::empty() };
-            next.0 == first.0
-        });
+
+        let (object, bindings) = (&graph.program.files.objects[file], &graph.bindings.0[file]);
+        for (index, mut needs) in std::mem::take(&mut self.needs).into_iter().enumerate() {
+            let is_global = index >= object.elf.first_global;
+            needs.set(Needs::USED, needs.contains(Needs::USED) & is_global & !bindings[index].section.is_some());
+            match object.id(index) {
+                _ if needs.is_empty() => {}
+                None => self.local_needs.push((index as u32, needs)),
+                Some(id) => {
+                    let noted = graph.program.symbols.needs(id);
+                    if noted.load(Relaxed) & needs.bits() != needs.bits() {
+                        noted.fetch_or(needs.bits(), Relaxed);
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -79,18 +92,19 @@ impl<'a> Scanner<'a> {
     pub fn new(graph: Graph<'a>, file: usize, findings: &'a mut Findings) -> Self {
         let (object, sections) = (&graph.program.files.objects[file], &graph.program.sections.objects[file]);
         let frames = &graph.frames.0[file];
+        findings.needs.resize(object.elf.symbols.len(), Needs::empty());
         findings.cie_states.resize(frames.cies.len(), CieState::Unscanned);
         Self { graph, object, sections, bindings: &graph.bindings.0[file], frames, findings }
     }
 
-    /// Scans `relocs`, which belong to `section`, and calls `reach` with each one's target.
+    /// Scans `relocs`, which belong to `section`, and calls `reach` with each, and with whether its target may be new.
     #[inline(always)]
     pub fn scan<R: Relocator>(
         &mut self,
         id: SectionId,
         section: &Section,
-        mut relocs: &[Rela],
-        mut reach: impl FnMut(&Binding, &Rela),
+        mut relocs: &'static [Rela],
+        mut reach: impl FnMut(&'static Rela, bool),
     ) {
         let (bytes, is_writable) = (section.bytes(), section.traits.contains(Traits::WRITE));
         let (bindings, decisions) = (self.bindings, self.graph.decisions);
@@ -98,12 +112,16 @@ impl<'a> Scanner<'a> {
             let Some(binding) = bindings.get(reloc.symbol()) else {
                 return self.findings.refused.push(Refused { section: id, reloc: *reloc, why: None });
             };
-            reach(binding, reloc);
-            if decisions.is_plain(reloc.kind(), binding.class) && binding.section.is_some() {
+            let (needs, shortcut) =
+                (&mut self.findings.needs[reloc.symbol()], decisions.shortcut(reloc.kind(), binding.class));
+            reach(reloc, needs.is_empty() | (binding.form == Form::ReshapedSection));
+            *needs |= shortcut.needs | Needs::USED;
+            if shortcut.way.is_some() {
                 relocs = rest;
                 continue;
             }
             let decision = decisions.get::<R>(is_writable, binding.class, bytes, relocs);
+            *needs |= decision.needs;
             self.note(id, is_writable, reloc, binding, decision);
             relocs = rest.get(R::swallowed(reloc.kind(), decision.action)..).unwrap_or_default();
         }
@@ -111,7 +129,7 @@ impl<'a> Scanner<'a> {
 
     /// Scans a live function's FDE, and its CIE if that is new.
     #[inline]
-    pub fn scan_fde<R: Relocator>(&mut self, fde: &Record, mut reach: impl FnMut(&Binding, &Rela)) {
+    pub fn scan_fde<R: Relocator>(&mut self, fde: &Record, mut reach: impl FnMut(&'static Rela, bool)) {
         // The first FDE stands for all that share its CIE, and so encode their function's address in the same way.
         let state = &mut self.findings.cie_states[fde.cie as usize];
         if *state == CieState::NeedsNothing && fde.relocs.len() == 1 {
@@ -122,7 +140,7 @@ impl<'a> Scanner<'a> {
         for relocs in [own, self.frames.relocs(self.frames.cie_of(fde))].into_iter().take(1 + usize::from(is_new)) {
             self.scan::<R>(id, self.sections.get(id), relocs, &mut reach);
         }
-        if self.graph.decisions.is_plain(own[0].kind(), Class::Address) {
+        if self.graph.decisions.shortcut(own[0].kind(), Class::Address).way == Some(Way::Direct) {
             self.findings.cie_states[fde.cie as usize] = CieState::NeedsNothing;
         }
     }
@@ -146,18 +164,6 @@ impl<'a> Scanner<'a> {
             Action::TlsModule => findings.needs_tls_module = true,
             Action::Refuse(why) => findings.refused.push(Refused { section, reloc: *reloc, why: Some(why) }),
             _ => {}
-        }
-        let needs = decision.needs | if binding.section.is_some() { Needs::empty() } else { Needs::USED };
-        match self.object.id(reloc.symbol()) {
-            _ if needs.is_empty() => {}
-            Some(id) => {
-                let noted = self.graph.program.symbols.needs(id);
-                if noted.load(Relaxed) & needs.bits() != needs.bits() {
-                    noted.fetch_or(needs.bits(), Relaxed);
-                }
-            }
-            None if decision.needs.is_empty() || findings.local_needs.last() == Some(&(symbol, decision.needs)) => {}
-            None => findings.local_needs.push((symbol, decision.needs)),
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::diagnostic::{self, Context, Error, Result, gather};
 use crate::layout::Content;
 use crate::reloc::Decisions;
 use crate::sections::Traits;
-use crate::synthetic::Image;
+use crate::synthetic::{Image, SlotAddresses};
 use crate::sys::mapping;
 use crate::sys::output_file::OutputFile;
 use crate::trace::{self, Detail};
@@ -39,6 +39,7 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
     let writer = Writer {
         image: *image,
         decisions,
+        slots: image.slot_addresses(),
         got_base: layout.got_base(image.program),
         entry: headers::entry_point(image),
     };
@@ -100,6 +101,7 @@ fn check_inputs_unshrunk() -> Result<()> {
 struct Writer<'a> {
     image: Image<'a>,
     decisions: &'a Decisions,
+    slots: SlotAddresses<'a>,
     got_base: u64,
     entry: u64,
 }

@@ -6,7 +6,7 @@ use crate::diagnostic::Error;
 use crate::elf::{Rela, RelaFields, SymFields};
 use crate::explain;
 use crate::interner::BATCH;
-use crate::reloc::Needs;
+use crate::reloc::{Needs, Way};
 use crate::sections::{Section, SectionId, Traits};
 use crate::symbols::Class;
 use crate::synthetic::{State, Target};
@@ -84,9 +84,11 @@ impl Writer<'_> {
         while let [reloc, rest @ ..] = relocs {
             let failed = |fault| (all.len() - rest.len() - 1, fault);
             let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
-            if self.decisions.is_plain(reloc.kind(), target.class) && target.state != State::Piece {
+            if let Some(way) = self.decisions.shortcut(reloc.kind(), target.class).way
+                && target.state != State::Piece
+            {
                 relocs = rest;
-                let value = target.address.wrapping_add(reloc.addend());
+                let value = self.slots.addresses(target)[way as usize].wrapping_add(reloc.addend());
                 R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
             } else {
                 let action = self.decisions.get::<R>(is_writable, target.class, bytes, relocs).action;
@@ -111,7 +113,7 @@ impl Writer<'_> {
                 return target.plus(reloc.addend(), image.locator).map(Some).ok_or(Fault::OutsidePieces);
             }
             Action::Lookup | Action::Missing => 0,
-            Action::Plt => image.plt_address(target),
+            Action::Plt => self.slots.addresses(target)[Way::Plt as usize],
             Action::Got => image.got_address(target, Needs::GOT),
             Action::GotBase => self.got_base,
             Action::Size => self.symbol_size(file, reloc.symbol()),

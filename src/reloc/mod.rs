@@ -38,8 +38,8 @@ pub struct Decision {
 pub struct Decisions {
     /// By whether the section is writable, expression and class.
     table: [[[Answers; Class::ALL.len()]; Expr::ALL.len()]; 2],
-    /// By relocation type, a bit for each class: the answer is the symbol's address, and nothing else is needed.
-    plain: [u16; TYPE_LIMIT],
+    /// By relocation type and class.
+    shortcuts: Box<[[Shortcut; Class::ALL.len()]]>,
     pub may_shorten: bool,
     /// Whether the place of an [`Action::Rebase`] gets its addend, and whether that of an [`Action::Lookup`] does.
     pub fills_rebases: bool,
@@ -52,7 +52,46 @@ pub fn writes_addends(config: &Config) -> bool {
 }
 
 /// Above the numbers of all common relocation types.
-const TYPE_LIMIT: usize = 512;
+const TYPE_LIMIT: u32 = 320;
+
+/// The three commonest decisions, in a form that hot loops can follow without a branch for each.
+#[derive(Clone, Copy)]
+pub struct Shortcut {
+    /// `None` if there is no shortcut.
+    pub way: Option<Way>,
+    pub needs: Needs,
+}
+
+/// The address that a relocation gets, with no instruction rewritten and nothing left to the loader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Direct,
+    Got,
+    Plt,
+}
+
+impl Shortcut {
+    const NONE: Self = Self { way: None, needs: Needs::empty() };
+
+    fn of(class: Class, [read_only, writable]: [&Answers; 2]) -> Self {
+        let Decision { action, needs } = read_only.relaxed;
+        let way = match action {
+            // The scan checks each plain use of a thread-local symbol.
+            _ if read_only.differ
+                || writable.differ
+                || writable.relaxed != read_only.relaxed
+                || class == Class::Tls =>
+            {
+                return Self::NONE;
+            }
+            Action::Direct => Way::Direct,
+            Action::Got => Way::Got,
+            Action::Plt => Way::Plt,
+            _ => return Self::NONE,
+        };
+        Self { way: Some(way), needs }
+    }
+}
 
 #[derive(Clone, Copy)]
 #[repr(align(8))]
@@ -85,22 +124,21 @@ impl Decisions {
                 })
             })
         });
-        let plain_classes = Expr::ALL.map(|expr| {
-            let is_plain = |answers: &Answers| !answers.differ && answers.relaxed == just(Action::Direct);
-            let classes =
-                (0..Class::ALL.len()).filter(|&class| table.iter().all(|rows| is_plain(&rows[expr as usize][class])));
-            // The scan checks each plain use of a thread-local symbol.
-            classes.fold(0, |bits, class| bits | 1 << class) & !(1 << Class::Tls as u16)
+        let by_expr = Expr::ALL.map(|expr| {
+            Class::ALL
+                .map(|class| Shortcut::of(class, table.each_ref().map(|rows| &rows[expr as usize][class as usize])))
         });
-        let plain = with_relocator!(program.files.arch, R => std::array::from_fn(|kind| plain_classes[R::expr(RelocationType(kind as u32)) as usize]));
+        let kinds = (0..TYPE_LIMIT).map(RelocationType);
+        let shortcuts =
+            with_relocator!(program.files.arch, R => kinds.map(|kind| by_expr[R::expr(kind) as usize]).collect());
         let fills_lookups = writes_addends(config);
-        Self { table, plain, may_shorten: relaxes, fills_rebases: fills_lookups || config.pack_relr, fills_lookups }
+        Self { table, shortcuts, may_shorten: relaxes, fills_rebases: fills_lookups || config.pack_relr, fills_lookups }
     }
 
-    /// A quick test for the commonest answer. When it fails, [`Self::get`] has the answer.
+    /// Where there is none, [`Self::get`] has the answer.
     #[inline(always)]
-    pub fn is_plain(&self, kind: RelocationType, class: Class) -> bool {
-        self.plain.get(kind.0 as usize).is_some_and(|classes| classes >> class as u16 & 1 != 0)
+    pub fn shortcut(&self, kind: RelocationType, class: Class) -> Shortcut {
+        self.shortcuts.get(kind.0 as usize).map_or(Shortcut::NONE, |by_class| by_class[class as usize])
     }
 
     /// For `relocs[0]`, in a section that holds `bytes`.

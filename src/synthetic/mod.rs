@@ -19,7 +19,7 @@ mod versions;
 
 pub use notes::BUILD_ID_OFFSET;
 pub use symbol_table::SymbolNumbers;
-pub use targets::{State, Target, Targets};
+pub use targets::{SlotAddresses, State, Target, Targets};
 
 use crate::args::Stack;
 use crate::diagnostic::Result;

@@ -1,6 +1,6 @@
 //! Each object's table of bindings, turned in place into final addresses. Applying a relocation is then one load.
 
-use super::slots::Slots;
+use super::slots::{Numbers, Slots};
 use super::{Image, Synthetic, got};
 use crate::elf::WORD;
 use crate::layout::{Locator, Made};
@@ -103,10 +103,30 @@ impl Target {
     }
 }
 
-impl Image<'_> {
-    #[inline]
-    pub fn plt_address(&self, target: &Target) -> u64 {
-        self.synthetic.slots.plt_place(self.locator, target.index).address
+/// Where GOT slots and PLT entries are.
+pub struct SlotAddresses<'a> {
+    numbers: &'a [Numbers],
+    got: u64,
+    first_plt_entry: u64,
+    plt_entry_size: u64,
+}
+
+impl SlotAddresses<'_> {
+    /// By [`Way`](crate::reloc::Way). One that the target has no slot for is meaningless.
+    #[inline(always)]
+    pub fn addresses(&self, target: &Target) -> [u64; 3] {
+        let numbers = &self.numbers[target.index as usize];
+        let (got, plt) = (u64::from(numbers.got) * WORD, u64::from(numbers.plt) * self.plt_entry_size);
+        [target.address, self.got.wrapping_add(got), self.first_plt_entry.wrapping_add(plt)]
+    }
+}
+
+impl<'a> Image<'a> {
+    pub fn slot_addresses(&self) -> SlotAddresses<'a> {
+        let slots = &self.synthetic.slots;
+        // Row 0 has no entry, and so has the number of the first.
+        let (got, first_plt_entry) = (self.layout.address_of(Made::Got), slots.plt_place(self.locator, 0).address);
+        SlotAddresses { numbers: &slots.numbers, got, first_plt_entry, plt_entry_size: slots.plt.entry_size() }
     }
 
     /// The address of the words that the target has for one of its needs.
