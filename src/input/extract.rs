@@ -19,8 +19,12 @@ const IN_LIBRARY: u32 = 1 << 30;
 const WANTED: u32 = 1 << 29;
 const WANTED_HIDDEN: u32 = 1 << 28;
 const FOR_ROOT: u32 = 1 << 27;
+/// As in lld, a shared library's reference awaits nothing if the name is `WEAK`: an object refers to it weakly, or its
+/// first mention was weak.
+const WANTED_BY_LIBRARY: u32 = 1 << 26;
+const WEAK: u32 = 1 << 25;
 /// One more than the index of the first unloaded member that defines the name.
-const PROVIDER: u32 = (1 << 27) - 1;
+const PROVIDER: u32 = (1 << 25) - 1;
 
 /// The names that steer the choice from outside the files.
 pub struct Demands<'a> {
@@ -99,7 +103,7 @@ impl Replay<'_> {
         let (ids, roles) = self.candidates[index].symbols();
         for (id, _) in ids.iter().zip(roles).filter(|(_, role)| **role == Role::Definition) {
             let state = &mut self.states[id.index()];
-            if *state & (WANTED | WANTED_HIDDEN) != 0 {
+            if *state & (WANTED | WANTED_HIDDEN) != 0 || *state & (WANTED_BY_LIBRARY | WEAK) == WANTED_BY_LIBRARY {
                 let is_for_root = *state & FOR_ROOT != 0;
                 self.causes.push(Cause { member: index as u32, symbol: *id, referrer: None, is_for_root });
                 return true;
@@ -124,21 +128,37 @@ impl Replay<'_> {
     #[inline]
     fn refer(&mut self, id: SymbolId, wanted: u32) -> Option<usize> {
         let state = &mut self.states[id.index()];
-        if *state & if wanted == WANTED { DEFINED | IN_LIBRARY } else { DEFINED } != 0 {
+        if *state & if wanted == WANTED_HIDDEN { DEFINED } else { DEFINED | IN_LIBRARY } != 0 {
             return None;
         }
         *state |= wanted;
         ((*state & PROVIDER) as usize).checked_sub(1).filter(|&member| !self.is_loaded[member])
     }
 
+    fn refer_weakly(&mut self, file: usize, position: usize, id: SymbolId) {
+        let state = &mut self.states[id.index()];
+        let counts = match &self.candidates[file] {
+            Candidate::Object(_) => true,
+            Candidate::Library(library) => {
+                library.symbols[position].version.is_special() && *state & WANTED_BY_LIBRARY == 0
+            }
+        };
+        *state |= if counts { WEAK } else { 0 };
+    }
+
     fn load(&mut self, index: usize) {
         self.define(index);
         while let Some((file, next)) = self.unfinished.pop() {
             let (ids, roles) = self.candidates[file].symbols();
+            let wanted = if matches!(self.candidates[file], Candidate::Object(_)) { WANTED } else { WANTED_BY_LIBRARY };
             for (position, (&id, role)) in ids.iter().zip(roles).enumerate().skip(next) {
                 let member = match role {
-                    Role::Reference => self.refer(id, WANTED),
+                    Role::Reference => self.refer(id, wanted),
                     Role::HiddenReference => self.refer(id, WANTED_HIDDEN),
+                    Role::WeakReference => {
+                        self.refer_weakly(file, position, id);
+                        None
+                    }
                     _ => None,
                 };
                 if let Some(member) = member {
@@ -170,7 +190,7 @@ impl Replay<'_> {
             let state = &mut self.states[id.index()];
             match role {
                 Role::Definition => *state = DEFINED,
-                Role::SharedDefinition => *state = *state & !WANTED | IN_LIBRARY,
+                Role::SharedDefinition => *state = *state & !(WANTED | WANTED_BY_LIBRARY) | IN_LIBRARY,
                 _ => {}
             }
         }

@@ -125,8 +125,10 @@ fn add_outputs(config: &Config, inputs: &mut Inputs, additions: Vec<Addition>) -
                 inputs.add_folder(folder);
                 continue;
             }
-            // What the command line named is still available.
-            Addition::Library(name) if !named.insert(name.clone()) => continue,
+            // What the command line named is still available, and a partial link leaves libraries to the final one.
+            Addition::Library(name) if config.output_kind == OutputKind::Relocatable || !named.insert(name.clone()) => {
+                continue;
+            }
             Addition::Library(name) => InputSource::Library(name),
             Addition::File(path) => {
                 let contents = mapping::open(&path).context(|| format!("cannot open {}", path.display()))?;

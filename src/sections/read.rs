@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::elf::{self, LE, Shdr, ShdrFields, SymFields};
 use crate::input::{Files, Object, malformed};
 use crate::sys::cpu::prefetch;
-use crate::{bail, ensure};
+use crate::bail;
 
 const LARGEST_ALIGNMENT: u64 = 1 << 32;
 /// No processor addresses more, and sums of such sizes cannot wrap unnoticed.
@@ -237,11 +237,7 @@ impl<'a> Reader<'a> {
     fn add_commons(&mut self, object: &Object, out: &mut ObjectSections) -> Result<()> {
         let first = out.sections.len() as u32;
         for &index in &object.commons {
-            let (sym, name) = (&object.elf.symbols[index as usize], object.elf.symbol_name(index as usize));
-            ensure!(
-                name != b"__gnu_lto_slim" || self.config.is_relocatable(),
-                "this is GCC's intermediate code, and link-time optimisation is not supported"
-            );
+            let sym = &object.elf.symbols[index as usize];
             let mut traits = Traits::ALLOC | Traits::WRITE;
             traits.set(Traits::TLS, sym.st_type() == elf::STT_TLS);
             traits.set(Traits::LARGE, sym.shndx() == elf::SHN_X86_64_LCOMMON);

@@ -4,14 +4,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::libraries::Outcome;
 use super::{Flags, Global, Owner};
 use crate::args::{Config, Report};
 use crate::diagnostic::{self, Error, Result, symbol_name};
 use crate::error;
 use crate::input::{Files, Library, Role, SymbolId};
 
-pub fn check(config: &Config, files: &Files, globals: &[Global], outcome: &Outcome) -> Result<()> {
+pub fn check(config: &Config, files: &Files, globals: &[Global]) -> Result<()> {
     if config.unresolved_in_shared == Report::Ignore {
         return Ok(());
     }
@@ -19,16 +18,15 @@ pub fn check(config: &Config, files: &Files, globals: &[Global], outcome: &Outco
         let global = &globals[id.index()];
         match global.owner() {
             Owner::Library(..) => false,
-            Owner::Nobody | Owner::Undefined(..) => true,
+            Owner::Nobody => true,
+            // An object's weak reference says that the program can do without.
+            Owner::Undefined(..) => global.flags().contains(Flags::STRONGLY_REFERENCED),
             Owner::Object(..) | Owner::Linker(_) => !global.flags().contains(Flags::EXPORTED),
         }
     };
     let mut known = Known { config, files, needs: HashMap::new(), more: Vec::new() };
     let mut suspects = Vec::new();
-    for (index, library) in files.libraries.iter().enumerate() {
-        if !outcome.is_needed[index] && outcome.imported[index].is_empty() {
-            continue;
-        }
+    for library in &files.libraries {
         let references = library.ids.iter().zip(&library.roles).filter(|(_, role)| **role == Role::Reference);
         let mut missing = references.map(|(&id, _)| id).filter(is_missing).peekable();
         if missing.peek().is_some() && known.has_all_that_is_needed_by(library) {
@@ -40,6 +38,12 @@ pub fn check(config: &Config, files: &Files, globals: &[Global], outcome: &Outco
     }
 
     let defined: HashSet<_> = files.libraries.iter().chain(&known.more).flat_map(Library::defined_names).collect();
+    let mut first_roles = HashMap::new();
+    for (id, role) in files.libraries.iter().flat_map(|library| library.ids.iter().zip(&library.roles)) {
+        first_roles.entry(id).or_insert(role);
+    }
+    // As in lld, a name whose first mention is weak is optional.
+    suspects.retain(|(_, id)| globals[id.index()].owner() != Owner::Nobody || *first_roles[id] != Role::WeakReference);
     let errors = suspects.into_iter().filter_map(|(library, id)| {
         let name = files.names.get(id);
         if defined.contains(name) || config.ignore_unresolved.iter().any(|ignored| ignored == name) {

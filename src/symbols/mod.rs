@@ -138,7 +138,7 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
         errors.extend(outcome.errors);
     }
     Error::all(errors.into_iter().chain(exports.unmatched(files, &globals)))?;
-    library_references::check(config, files, &globals, &libraries)?;
+    library_references::check(config, files, &globals)?;
     let (imported, is_library_needed) = (libraries.imported, libraries.is_needed);
     Ok(Symbols {
         needs: bytemuck::zeroed_vec(globals.len()),

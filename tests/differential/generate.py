@@ -69,8 +69,18 @@ class Generator:
         self.link.archives["libspare.a"] = spares
         inputs.append(["libspare.a"])
         flags = [flag for flag in ("--gc-sections", "--export-dynamic", "-Bsymbolic") if self.chance(0.3)]
+        self.keep_underlinked_providers(inputs)
         self.link.arguments = [*flags, *(argument for group in inputs for argument in group)]
         return self.link
+
+    def keep_underlinked_providers(self, inputs: list[list[str]]) -> None:
+        """lld drops an --as-needed library that only another library uses. GNU ld and rld keep it."""
+        libraries = {f"lib{unit.name}.so": unit.symbols for unit in self.link.units}
+        groups = [group for group in inputs if group[-1] in self.link.libraries]
+        used = {name for group in groups for name, kind in libraries[group[-1]].items() if kind == "use"}
+        for group in groups:
+            if any(name in used and "use" not in kind for name, kind in libraries[group[-1]].items()):
+                group[0] = "--no-as-needed"
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
