@@ -9,7 +9,9 @@ use crate::layout::{Kept, Layout, Locator, Runs};
 use crate::reloc::Decisions;
 use crate::symbols::{Bindings, Mode, Program};
 use crate::synthetic::{Image, Synthetic};
-use crate::{eh_frame, explain, icf, input, live, lto, merge, output, provenance, sections, symbols, synthetic, trace};
+use crate::{
+    eh_frame, explain, icf, input, layout, live, lto, merge, output, provenance, sections, symbols, synthetic, trace,
+};
 
 /// What a finished link leaves for the kernel to free.
 pub struct Leftovers {
@@ -41,10 +43,13 @@ pub fn link(config: &Config) -> Result<Leftovers> {
         draft = arrange(program, &bindings, &frames, &decisions)?;
         locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
     }
+    // The map helps to find out why a layout is wrong.
+    let verdict = layout::check(&locator, &bindings);
     let targets = draft.synthetic.resolve(&locator, bindings);
     let image =
         Image { program, layout: &draft.layout, locator: &locator, synthetic: &draft.synthetic, targets: &targets };
     explain::describe(&image)?;
+    verdict?;
     let leftovers = Leftovers { input_size: inputs.size, old_output: output::write(&image, &decisions)? };
 
     // The process is about to end, and freeing millions of small things would only delay it.
@@ -68,7 +73,7 @@ fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decis
     let folds = icf::fold_identical(program, bindings, frames, &live, &merged);
     let compact_frames = eh_frame::compact(program, frames, |id| live.has(id) && !folds.has(id));
     let kept = Kept { live, merged, folds, frames, compact_frames };
-    let runs = Runs::pack(program, &kept);
+    let runs = Runs::pack(program, &kept)?;
     let mut synthetic = synthetic::size(program, bindings, &kept)?;
     let mut layout = synthetic.lay_out(program, &kept, &runs)?;
     synthetic.add_late_sections(program, &kept, &runs, &mut layout)?;

@@ -473,7 +473,9 @@ pub enum Orphans {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Stack {
+    /// As `NoExec`, with a warning if an input asks for more.
     #[default]
+    Default,
     NoExec,
     Exec,
     /// `nognustack`: no `PT_GNU_STACK`.

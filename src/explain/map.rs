@@ -16,7 +16,7 @@ use bstr::ByteSlice;
 
 use super::report::Text;
 use crate::elf::{self, SymFields};
-use crate::layout::{Content, Locator, OutputSection, Part};
+use crate::layout::{Content, Locator, Part, Statement};
 use crate::parallel;
 use crate::sections::SectionId;
 use crate::symbols::{Binding, Form, Owner, Program};
@@ -47,13 +47,16 @@ pub fn draw(locator: &Locator) -> Vec<Text> {
     twins.sort_unstable();
     let symbols = locator.program.map_objects("Sort symbols", |file| defined_symbols(locator.program, file));
     let map = Map { locator, symbols, twins };
-    let tasks = locator.layout.sections.iter().flat_map(|section| {
+    let tasks = locator.layout.sections.iter().enumerate().flat_map(|(index, section)| {
         let (count, starts) = (section.parts.len(), (0..section.parts.len().max(1)).step_by(PARTS_IN_A_TASK));
-        starts.map(move |start| (section, start..count.min(start + PARTS_IN_A_TASK)))
+        starts.map(move |start| (index, start..count.min(start + PARTS_IN_A_TASK)))
     });
     let draw_parts = |_, (section, parts)| map.draw_parts(section, parts);
     let mut pieces = vec![Text(HEADING.into())];
     pieces.extend(parallel::map_items("Draw sections", tasks.collect(), |_| Detail::None, draw_parts));
+    let mut rows = Rows { text: Text::default(), load_distance: 0 };
+    rows.statements(map.statements(locator.layout.sections.len(), false), "");
+    pieces.push(rows.text);
     pieces
 }
 
@@ -90,13 +93,32 @@ struct Map<'a> {
 }
 
 impl Map<'_> {
-    fn draw_parts(&self, section: &OutputSection, parts: Range<usize>) -> Text {
+    /// A script's commands inside the section with this index, or just before it.
+    fn statements(&self, index: usize, is_inside: bool) -> &[Statement] {
+        let all = &self.locator.layout.statements;
+        let from = &all[all.partition_point(|it| (it.section, it.is_inside) < (index, is_inside))..];
+        &from[..from.partition_point(|it| (it.section, it.is_inside) == (index, is_inside))]
+    }
+
+    fn draw_parts(&self, index: usize, parts: Range<usize>) -> Text {
+        let (section, inside) = (&self.locator.layout.sections[index], self.statements(index, true));
+        let up_to = |part: &Part| inside.partition_point(|it| it.dot.wrapping_sub(section.address) <= part.offset);
+        let (mut drawn, is_last) =
+            (section.parts[..parts.start].last().map_or(0, up_to), parts.end == section.parts.len());
         let mut rows = Rows { text: Text::default(), load_distance: 0 };
+        rows.statements(if parts.start == 0 { self.statements(index, false) } else { &[] }, "");
+        rows.load_distance = section.load_distance();
         if parts.start == 0 {
             rows.start(section.address, section.size, section.align).name(section.name).add("\n");
         }
         for (at, part) in parts.clone().zip(&section.parts[parts]) {
+            rows.statements(&inside[std::mem::replace(&mut drawn, up_to(part))..up_to(part)], INPUT_INDENT);
             match part.content {
+                Content::Pattern(_) | Content::Padding => {}
+                Content::Island(_) => {
+                    let text = rows.start(section.address.wrapping_add(part.offset), part.size, 1 << part.align_log2);
+                    text.add(INPUT_INDENT).add("<internal>:(thunks)\n");
+                }
                 Content::Run { file, index } => {
                     self.locator.runs.members(file, index).iter().for_each(|&id| self.draw_input(&mut rows, id))
                 }
@@ -113,6 +135,7 @@ impl Map<'_> {
                 }
             }
         }
+        rows.statements(if is_last { &inside[drawn..] } else { &[] }, INPUT_INDENT);
         rows.text
     }
 
@@ -144,6 +167,12 @@ struct Rows {
 }
 
 impl Rows {
+    fn statements(&mut self, statements: &[Statement], indent: &str) {
+        for statement in statements {
+            self.start(statement.value, statement.size, 1).add(indent).name(statement.location.statement()).add("\n");
+        }
+    }
+
     /// Writes a row's numbers.
     fn start(&mut self, address: u64, size: u64, align: u64) -> &mut Text {
         self.add_hex(address, 16);

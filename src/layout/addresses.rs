@@ -1,91 +1,94 @@
-//! Giving each section its address and its file offset.
+//! Giving each section its address and its load address, by walking the plan with a location counter.
 //!
-//! The loader maps pages, so a segment's address and offset must agree modulo the page size. A new segment therefore
-//! skips to the next page in memory but stays where it is in the file, which needs no padding.
+//! An expression may use a value that is only computed later, and the number of program headers both moves the sections
+//! and depends on where they are. So the walk is repeated, on the last one's results, until nothing changes. A link
+//! without a script needs one walk.
 
 use bstr::ByteSlice;
 
-use super::{Layout, OutputSection};
-use crate::args::Separate;
+use super::plan::{Page, Plan, Spec};
+use super::regions::Memory;
+use super::values::Values;
+use super::{
+    Content, Extent, Filler, Layout, Material, OutputSection, Pages, Part, Place, Statement, anchors, segments,
+};
 use crate::diagnostic::{Error, Result};
-use crate::elf::{self, align_up};
+use crate::elf::{self, SectionType};
+use crate::error;
+use crate::script::ast::{Assignment, Expr, Fill, Location, OutputCommand, SectionKind};
+use crate::script::eval::{self, Base, MOST_PASSES, Value};
+use crate::script::outline::Step;
 use crate::sections::Traits;
-use crate::symbols::Program;
-use crate::{ensure, error};
 
-/// More than any file system or disk holds, and far from wrapping.
-const LARGEST_FILE: u64 = 1 << 48;
+/// From this pass on the room for program headers only grows, so that it cannot swing to and fro.
+const STEADY_PASS: usize = 8;
+const LARGEST_FILL: u64 = 1 << 32;
 
-pub struct Pages {
-    pub max: u64,
-    pub common: u64,
-}
-
-impl Pages {
-    pub fn of(program: &Program) -> Self {
-        let (z, arch) = (&program.config.z, program.files.arch);
-        let max = z.max_page_size.unwrap_or(arch.max_page_size);
-        Self { max, common: z.common_page_size.unwrap_or(arch.common_page_size).min(max) }
-    }
-}
-
-pub fn assign(program: &Program, layout: &mut Layout) -> Result<()> {
-    let (config, page) = (program.config, Pages::of(program).max);
-    layout.base = config.image_base.unwrap_or(if program.mode.is_pic { 0 } else { program.files.arch.image_base });
-    ensure!(layout.base.is_multiple_of(page), "the image base {:#x} is not a multiple of the page size", layout.base);
+pub fn assign(material: &Material, plan: &Plan, layout: &mut Layout) -> Result<()> {
+    let program = material.program;
+    let has_script = !program.sections.placement.outline.is_empty();
     align_tls(&mut layout.sections);
+    let aligns: Vec<u64> = layout.sections.iter().map(|section| section.align).collect();
+    let mut values = Values::new(program);
+    let (mut header_count, mut previous) = (segments::expected_count(program, layout), None);
+    for number in 0..MOST_PASSES {
+        layout.sections.iter_mut().zip(&aligns).for_each(|(section, &align)| section.align = align);
+        let mut pass = Pass::new(material, plan, layout, &mut values, header_count);
+        pass.run();
+        let (phdrs, Pass { extras, overrun, .. }) = (pass.evaluate_phdrs(), pass);
+        segments::choose(program, plan, layout, &phdrs, header_count)?;
+        anchors::update(program, layout, &values);
 
-    let mut offset = layout.headers_size();
-    let mut address = layout.base.wrapping_add(offset);
-    let mut was_code = false;
-    for load in layout.segments.iter().filter(|segment| segment.kind == elf::PT_LOAD) {
-        let is_code = load.flags.contains(elf::PF_X);
-        let sections = &mut layout.sections[load.sections.clone()];
-        if !load.has_headers {
-            let is_separate =
-                config.z.separate == Separate::Loadable || config.z.separate == Separate::Code && is_code != was_code;
-            address = align_up(address, page).wrapping_add(if is_separate { 0 } else { offset % page });
-            address = align_up(address, sections[0].align);
-            let align =
-                sections.iter().filter(|section| section.has_bytes()).map(|section| section.align).fold(page, u64::max);
-            offset += address.wrapping_sub(offset) % align;
+        let count = layout.segments.len();
+        let has_room = count == header_count || count < header_count && number >= STEADY_PASS;
+        header_count = if has_room { header_count } else { count };
+        let outcome = has_script.then(|| Outcome::of(layout, &values));
+        if has_room && outcome == previous && !values.start_reporting() {
+            add_extras(layout, extras);
+            return overrun.map_or(Ok(()), |index| Err(super::too_large(&layout.sections[index])));
+        } else if number + 1 == MOST_PASSES {
+            return Err(outcome
+                .zip(previous)
+                .map_or_else(unsettled, |(now, before)| now.blame(&before, material, plan)));
         }
-        was_code = is_code;
-        let (segment_address, segment_offset, mut tls_end) = (address, offset, 0);
-        for section in sections {
-            let start = if section.is_tls_zeros() { address.max(tls_end) } else { address };
-            section.address = align_up(start, section.align);
-            place_parts(section)?;
-            ensure!(section.address >= start && section.end() >= section.address, "{}", too_large(section));
-            section.offset = segment_offset.wrapping_add(section.address.wrapping_sub(segment_address));
-            *(if section.is_tls_zeros() { &mut tls_end } else { &mut address }) = section.end();
-            if section.has_bytes() && section.size != 0 {
-                offset = section.offset.saturating_add(section.size);
-            } else if !section.is_tls_zeros() {
-                section.offset = offset;
-            }
-            ensure!(offset < LARGEST_FILE, "{}", too_large(section));
-        }
+        previous = outcome;
     }
-    if was_code && config.z.separate != Separate::None {
-        offset = align_up(offset, page);
-    }
-    layout.unloaded_offset = offset;
-    assign_unloaded(program, layout)
+    Err(unsettled())
 }
 
-/// Places what follows the segments in the file. Under `-r` that is everything.
-pub fn assign_unloaded(program: &Program, layout: &mut Layout) -> Result<()> {
-    let mut offset = layout.unloaded_offset;
-    for section in layout.sections.iter_mut().filter(|section| !section.is_alloc() || program.config.is_relocatable()) {
-        place_parts(section)?;
-        section.offset = align_up(offset, section.align);
-        offset = section.offset.saturating_add(if section.has_bytes() { section.size } else { 0 });
-        ensure!(offset < LARGEST_FILE, "{}", too_large(section));
+fn unsettled() -> Error {
+    error!("address assignment does not converge")
+}
+
+/// All that one pass leaves for the next.
+#[derive(PartialEq)]
+struct Outcome {
+    sections: Vec<[u64; 3]>,
+    symbols: Vec<Place>,
+    regions: Vec<Memory>,
+    known_symbols: usize,
+}
+
+impl Outcome {
+    fn of(layout: &Layout, values: &Values) -> Self {
+        let sections = layout.sections.iter().map(|it| [it.address, it.load_address, it.size]).collect();
+        let (symbols, regions) = (layout.linker_places.clone(), layout.regions.clone());
+        Self { sections, symbols, regions, known_symbols: values.known_count() }
     }
-    layout.section_headers_offset = align_up(offset, elf::WORD);
-    layout.file_size = layout.section_headers_offset + ((layout.sections.len() + 1) * size_of::<elf::Shdr>()) as u64;
-    Ok(())
+
+    fn blame(&self, before: &Self, material: &Material, plan: &Plan) -> Error {
+        let program = material.program;
+        let moved = self.sections.iter().zip(&before.sections).zip(&plan.specs).filter(|((a, b), _)| a != b);
+        let section = moved.filter_map(|(_, spec)| spec.script()).map(|script| (&script.location, &script.name)).next();
+        let is_changing = |assignment: &&&Assignment| {
+            super::values::linker_index(program, &assignment.name)
+                .is_some_and(|at| self.symbols[at] != before.symbols[at])
+        };
+        let symbol = || program.sections.placement.outline.assignments.iter().find(is_changing);
+        section.or_else(|| symbol().map(|it| (&it.location, &it.name))).map_or_else(unsettled, |(location, name)| {
+            location.error(format_args!("the address of {} depends on itself and does not converge", name.as_bstr()))
+        })
+    }
 }
 
 /// Offsets in the thread-local block hold only if the block starts at a multiple of its strictest alignment.
@@ -97,17 +100,359 @@ fn align_tls(sections: &mut [OutputSection]) {
     }
 }
 
-fn place_parts(section: &mut OutputSection) -> Result<()> {
-    let mut size = Some(0u64);
-    for part in &mut section.parts {
-        size = size.and_then(|size| size.checked_next_multiple_of(1 << part.align_log2));
-        part.offset = size.unwrap_or(0);
-        size = size.and_then(|size| size.checked_add(part.size));
+fn add_extras(layout: &mut Layout, extras: Vec<(usize, Part)>) {
+    for extras in extras.chunk_by(|a, b| a.0 == b.0) {
+        let parts = &mut layout.sections[extras[0].0].parts;
+        parts.extend(extras.iter().map(|extra| extra.1));
+        parts.sort_by_key(|part| (part.offset, part.size != 0));
     }
-    section.size = size.ok_or_else(|| too_large(section))?;
-    Ok(())
 }
 
-fn too_large(section: &OutputSection) -> Error {
-    error!("section {} is too large: it does not fit in the file or the address space", section.name.as_bstr())
+/// One walk over the plan.
+pub struct Pass<'a> {
+    pub material: &'a Material<'a>,
+    pub plan: &'a Plan,
+    pub layout: &'a mut Layout,
+    pub values: &'a mut Values,
+    pub headers_size: u64,
+    pub dot: Place,
+    /// The section that is being filled.
+    inside: Option<usize>,
+    /// The pattern for its gaps, if its filler will not do: an index of [`Layout::patterns`].
+    pattern: Option<u32>,
+    /// The script's data and gaps, each with its section's index.
+    extras: Vec<(usize, Part)>,
+    /// Where the last bytes in the file ended, and the last thread-local zeros.
+    bytes_end: u64,
+    tls_end: u64,
+    /// For each region, and last for no region: the latest section that has no region to be loaded from.
+    latest: Vec<Option<usize>>,
+    overlay_end: u64,
+    /// The first section that runs off the end of the address space.
+    overrun: Option<usize>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(
+        material: &'a Material,
+        plan: &'a Plan,
+        layout: &'a mut Layout,
+        values: &'a mut Values,
+        header_count: usize,
+    ) -> Self {
+        let headers_size = super::headers_size(header_count);
+        let address = match segments::default_base(material.program) {
+            Some(base) => base.wrapping_add(headers_size),
+            None => material.program.config.image_base.unwrap_or(0),
+        };
+        values.start_pass();
+        layout.made.fill(None);
+        (layout.faults, layout.patterns, layout.statements) = Default::default();
+        let (inside, pattern, extras, tls_end, overlay_end, overrun) = Default::default();
+        let (dot, latest) =
+            (Place { address, section: layout.sections.len().min(1) as u32 }, vec![None; layout.regions.len() + 1]);
+        let bytes_end = address;
+        Self {
+            material,
+            plan,
+            layout,
+            values,
+            headers_size,
+            dot,
+            inside,
+            pattern,
+            extras,
+            bytes_end,
+            tls_end,
+            latest,
+            overlay_end,
+            overrun,
+        }
+    }
+
+    fn run(&mut self) {
+        for (index, region) in self.material.program.sections.placement.outline.regions.iter().enumerate() {
+            let (origin, length) = (self.number(&region.origin), self.number(&region.length));
+            self.layout.regions[index] = Memory { origin, length, next: origin };
+        }
+        let mut next = 0;
+        for step in &self.plan.steps {
+            match *step {
+                Step::Assign(assignment) if assignment.is_dot() => {
+                    self.dot.address = self.number(&assignment.value);
+                    self.note(&assignment.location, self.dot.address, 0, next);
+                    // The symbols that follow mark the start of the next section, not the end of the last.
+                    if self.layout.sections.get(next).is_some_and(OutputSection::is_alloc) {
+                        self.dot.section = next as u32 + 1;
+                    }
+                }
+                Step::Assign(assignment) => self.assign_symbol(assignment, next),
+                Step::Assert(assert) => drop(eval::check(assert, self)),
+                Step::Section(index) => {
+                    self.place_section(index);
+                    next = index + 1;
+                }
+            }
+        }
+    }
+
+    /// The load address and the flags that `PHDRS` gives each segment.
+    fn evaluate_phdrs(&mut self) -> Vec<[Option<u64>; 2]> {
+        let phdrs = &self.material.program.sections.placement.outline.phdrs;
+        phdrs.iter().map(|phdr| [&phdr.load_address, &phdr.flags].map(|expr| self.optional(expr.as_ref()))).collect()
+    }
+
+    pub fn note(&mut self, location: &'static Location, value: u64, size: u64, section: usize) {
+        let (dot, is_inside) = (self.dot.address, self.inside.is_some());
+        self.layout.statements.push(Statement { location, dot, value, size, section, is_inside });
+    }
+
+    fn place_section(&mut self, index: usize) {
+        let (spec, outside) = (&self.plan.specs[index], self.dot);
+        let script = spec.script();
+        let mut asked_align = script.and_then(|script| self.alignment(script.align.as_ref())).unwrap_or(1);
+        let subalign = script.and_then(|script| self.alignment(script.subalign.as_ref()));
+        if let Some(SectionKind::Type(kind)) = script.map(|script| &script.kind) {
+            self.layout.sections[index].kind = SectionType(self.number(kind) as u32);
+        }
+        let section = &mut self.layout.sections[index];
+        if let Some(subalign) = subalign {
+            section.parts.iter_mut().for_each(|part| part.align_log2 = subalign.trailing_zeros() as u8);
+        }
+        section.align = subalign.unwrap_or(section.align).max(asked_align);
+
+        let is_relocatable = self.material.program.config.is_relocatable();
+        let given = if is_relocatable { Some(0) } else { self.given_address(index) };
+        let (unaligned, align) = (given.unwrap_or_else(|| self.next_address(index)), self.layout.sections[index].align);
+        if spec.start.is_some() {
+            asked_align = 1;
+        }
+        let address = elf::align_up(unaligned, if given.is_some() { asked_align } else { align });
+        let section = &mut self.layout.sections[index];
+        section.address = address;
+        if address != 0 {
+            section.align = align.min(1 << address.trailing_zeros());
+        }
+        self.layout.sections[index].load_address =
+            self.load_address(index, address.wrapping_sub(unaligned), asked_align);
+
+        self.dot = Place { address, section: index as u32 + 1 };
+        if !self.fill_section(index) || address < unaligned {
+            self.overrun.get_or_insert(index);
+        }
+        self.leave_section(index, outside);
+    }
+
+    fn given_address(&mut self, index: usize) -> Option<u64> {
+        let spec = &self.plan.specs[index];
+        spec.start.or_else(|| match spec.description?.overlay {
+            Some((overlay, 0)) => self.optional(overlay.address.as_ref()),
+            Some(_) => Some(self.layout.sections[index - 1].address),
+            None => self.optional(spec.script()?.address.as_ref()),
+        })
+    }
+
+    fn next_address(&mut self, index: usize) -> u64 {
+        let (spec, section) = (&self.plan.specs[index], &self.layout.sections[index]);
+        let page = Pages::of(self.material.program).max;
+        let address = match (spec.region, spec.page) {
+            (Some(region), _) => self.layout.regions[region].next,
+            _ if !takes_address(section, spec) => 0,
+            (_, Page::Same) => self.dot.address,
+            (_, Page::Next) => elf::align_up(self.dot.address, page).wrapping_add(self.bytes_end % page),
+            (_, Page::Separate) => elf::align_up(self.dot.address, page),
+        };
+        if spec.page != Page::Same {
+            // An empty first section must not take the new page away with it.
+            self.dot.address = elf::align_up(address, section.align);
+        }
+        if section.is_tls_zeros() { address.max(self.tls_end) } else { address }
+    }
+
+    /// `padding` is how far alignment moved the section's address.
+    fn load_address(&mut self, index: usize, padding: u64, asked_align: u64) -> u64 {
+        let spec = &self.plan.specs[index];
+        let given = spec.description.and_then(|description| match description.overlay {
+            Some((overlay, 0)) => self.optional(overlay.load_address.as_ref()),
+            Some(_) => Some(self.layout.sections[index - 1].load_end()),
+            None => self.optional(description.section.load_address.as_ref()),
+        });
+        let sections = &self.layout.sections;
+        let section = &sections[index];
+        given.unwrap_or_else(|| match spec.load_region.map(|region| self.layout.regions[region].next) {
+            Some(_) if spec.load_region == spec.region => section.address,
+            Some(next) if spec.script().is_some_and(|script| script.align_with_input) => next.wrapping_add(padding),
+            Some(next) => elf::align_up(next, asked_align),
+            // It keeps the distance between the two addresses of the section before it.
+            None => match self.latest[spec.region.unwrap_or(self.layout.regions.len())].map(|last| &sections[last]) {
+                Some(last)
+                    if section.is_alloc() && section.address >= last.address && last.load_address != last.address =>
+                {
+                    elf::align_up(
+                        section.address.wrapping_add(last.load_address.wrapping_sub(last.address)),
+                        asked_align,
+                    )
+                }
+                _ => section.address,
+            },
+        })
+    }
+
+    /// Runs the section's commands and places its parts. False if it runs off the end of the address space.
+    fn fill_section(&mut self, index: usize) -> bool {
+        let spec = &self.plan.specs[index];
+        (self.inside, self.pattern) = (Some(index), None);
+        match spec.script().and_then(|script| script.fill.as_ref()).map(|fill| (fill, Filler::uniform(fill))) {
+            Some((_, Some(filler))) => self.layout.sections[index].filler = filler,
+            Some((fill, None)) => self.set_pattern(fill),
+            None => {}
+        }
+        let (mut start, mut fits) = (0, true);
+        for &(end, command) in &spec.commands {
+            fits &= self.place_parts(index, start..end);
+            self.run_command(index, command);
+            start = end;
+        }
+        fits &= self.place_parts(index, start..self.layout.sections[index].parts.len());
+        let section = &mut self.layout.sections[index];
+        section.size = self.dot.address.wrapping_sub(section.address);
+        self.inside = None;
+        fits && section.address.checked_add(section.size.saturating_sub(1)).is_some()
+    }
+
+    fn place_parts(&mut self, index: usize, parts: std::ops::Range<usize>) -> bool {
+        let Layout { sections, run_places, made, islands, .. } = &mut *self.layout;
+        let (start, runs) = (sections[index].address, self.material.runs);
+        let (mut size, mut fits) = (self.dot.address.wrapping_sub(start), true);
+        for part in &mut sections[index].parts[parts] {
+            let gap = start.wrapping_add(size).wrapping_neg() & ((1 << part.align_log2) - 1);
+            if let Some(pattern) = self.pattern.filter(|_| gap != 0) {
+                self.extras.push((index, Part::unaligned(Content::Pattern(pattern), size, gap)));
+            }
+            part.offset = size.wrapping_add(gap);
+            fits &= size.checked_add(gap.saturating_add(part.size)).is_some();
+            size = part.offset.wrapping_add(part.size);
+            let start = Place { address: start.wrapping_add(part.offset), ..self.dot };
+            match part.content {
+                Content::Run { file, index } => run_places[runs.id(file, index)] = start,
+                Content::Made { made: which, .. } => {
+                    made[which as usize].get_or_insert(Extent { start, offset: 0, size: 0 }).size += part.size
+                }
+                Content::Island(index) => islands[index as usize] = start,
+                Content::Pattern(_) | Content::Padding => {}
+            }
+        }
+        self.dot.address = start.wrapping_add(size);
+        fits
+    }
+
+    fn run_command(&mut self, index: usize, command: &'static OutputCommand) {
+        match command {
+            OutputCommand::Assign(assignment) if assignment.is_dot() => self.move_dot(index, assignment),
+            OutputCommand::Assign(assignment) => self.assign_symbol(assignment, index),
+            OutputCommand::Assert(assert) => drop(eval::check(assert, self)),
+            OutputCommand::Data { size, value, location } => {
+                let bytes = self.number(value).to_le_bytes();
+                self.note(location, self.dot.address, (*size).into(), index);
+                self.add_data(index, &bytes[..usize::from(*size)]);
+            }
+            OutputCommand::Bytes(bytes) => self.add_data(index, bytes),
+            OutputCommand::Fill(fill) => self.set_pattern(fill),
+            OutputCommand::Inputs(_) => {}
+        }
+    }
+
+    fn move_dot(&mut self, index: usize, assignment: &'static Assignment) {
+        let (start, name) = (self.layout.sections[index].address, self.layout.sections[index].name.as_bstr());
+        let target = match self.evaluate(&assignment.value) {
+            Value { number, base: Base::Number } => start.wrapping_add(number),
+            value => value.number,
+        };
+        let (from, location) = (self.dot.address, &assignment.location);
+        let Some(gap) = target.checked_sub(from) else {
+            let message =
+                format_args!("unable to move location counter backward for {name}: from {from:#x} to {target:#x}");
+            return self.layout.faults.push(location.error(message));
+        };
+        let section = &self.layout.sections[index];
+        if gap > LARGEST_FILL && section.has_bytes() && (self.pattern.is_some() || section.filler != Filler::ZEROS) {
+            return self.layout.faults.push(location.error(format_args!("this would fill more than 4 GiB of {name}")));
+        }
+        self.note(location, from, gap, index);
+        self.add_extra(index, self.pattern.map_or(Content::Padding, Content::Pattern), gap);
+    }
+
+    fn add_data(&mut self, index: usize, bytes: &[u8]) {
+        self.layout.patterns.push(bytes.to_vec());
+        self.add_extra(index, Content::Pattern(self.layout.patterns.len() as u32 - 1), bytes.len() as u64);
+    }
+
+    fn add_extra(&mut self, index: usize, content: Content, size: u64) {
+        let offset = self.dot.address.wrapping_sub(self.layout.sections[index].address);
+        self.extras.extend((size != 0).then_some((index, Part::unaligned(content, offset, size))));
+        self.dot.address = self.dot.address.wrapping_add(size);
+    }
+
+    fn set_pattern(&mut self, fill: &Fill) {
+        let bytes = match fill {
+            Fill::Bytes(bytes) => bytes.clone(),
+            Fill::Value(value) => (self.number(value) as u32).to_be_bytes().to_vec(),
+        };
+        self.pattern = Some(self.layout.patterns.len() as u32);
+        self.layout.patterns.push(bytes);
+    }
+
+    /// Moves the location counter and the regions past the section. `outside` is where the counter was before it.
+    fn leave_section(&mut self, index: usize, outside: Place) {
+        let (spec, section) = (&self.plan.specs[index], &self.layout.sections[index]);
+        let by_hand = self.material.program.sections.placement.outline.replaces_default;
+        let mut end = section.end();
+        if let Some((_, position)) = spec.description.and_then(|description| description.overlay) {
+            end = if position == 0 { end } else { end.max(self.overlay_end) };
+            self.overlay_end = end;
+        }
+        self.dot.address = end;
+        self.tls_end = if section.is_tls_zeros() { end } else { 0 };
+        let is_assignment = |command: &(_, &OutputCommand)| matches!(command.1, OutputCommand::Assign(_));
+        let is_ignored = section.size == 0 && end == section.address && !spec.commands.iter().any(is_assignment);
+        if section.is_tls_zeros() && spec.page != Page::Same {
+            self.dot.address = section.address;
+            return;
+        } else if section.is_tls_zeros()
+            || !section.is_alloc() && spec.region.is_none()
+            || is_ignored && (by_hand || spec.start.is_some() || spec.description.is_some()) && spec.page == Page::Same
+        {
+            self.dot = outside;
+            return;
+        } else if !section.is_alloc() {
+            return;
+        }
+        if section.has_bytes() && section.size != 0 {
+            self.bytes_end = end;
+        }
+        if let Some(region) = spec.region {
+            self.layout.regions[region].next = end;
+        }
+        match spec.load_region {
+            None => self.latest[spec.region.unwrap_or(self.layout.regions.len())] = Some(index),
+            Some(region) if spec.load_region != spec.region && section.has_bytes() => {
+                self.layout.regions[region].next = section.load_end()
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn alignment(&mut self, expr: Option<&Expr>) -> Option<u64> {
+        let align = self.optional(expr)?.max(1);
+        if !align.is_power_of_two() {
+            self.layout.faults.push(expr?.location.error(format_args!("alignment must be a power of 2, not {align}")));
+        }
+        Some(align).filter(|align| align.is_power_of_two())
+    }
+}
+
+/// Sections that are not loaded are at zero, but for those that a script marks so only to keep them out of the image.
+fn takes_address(section: &OutputSection, spec: &Spec) -> bool {
+    let is_marked = spec.script().is_some_and(|script| matches!(script.kind, SectionKind::NoAlloc));
+    section.is_alloc() || is_marked && !section.traits.contains(Traits::DEBUG)
 }

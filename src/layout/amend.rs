@@ -1,6 +1,6 @@
 //! Changes to a finished layout, for sections that depend on it and are not loaded. No address moves.
 
-use super::{Content, Layout, Made, MadeSection, OutputSection, Part, addresses, order};
+use super::{Content, Layout, Made, MadeSection, OutputSection, Part};
 use crate::diagnostic::Result;
 use crate::elf;
 use crate::symbols::Program;
@@ -14,8 +14,7 @@ impl Layout {
             0 => {}
             old => *index += if old <= at { early } else { late },
         };
-        let made = self.made.iter_mut().flatten().map(|extent| &mut extent.start);
-        made.chain(&mut self.run_places).chain(&mut self.linker_places).for_each(|place| renumber(&mut place.section));
+        self.places_mut().for_each(|place| renumber(&mut place.section));
         for section in &mut self.sections {
             renumber(&mut section.link);
             if section.kind == elf::SHT_RELA {
@@ -37,15 +36,15 @@ impl Layout {
     /// Names the sections and gives those that are not loaded their file offsets, once more.
     pub fn settle(&mut self, program: &Program) -> Result<()> {
         self.name_sections();
-        addresses::assign_unloaded(program, self)
+        self.place_unloaded(program)
     }
 }
 
 impl OutputSection {
     /// A section that only [`Layout::insert_sections`] will see.
     pub fn made(made: Made, parts: Vec<Part>) -> Self {
-        let made = MadeSection::new(made, Vec::new());
-        Self { align: made.align, parts, ..Self::new(made.name, &order::Header::of(&made)) }
+        let MadeSection { name, kind, traits, align, entry_size, .. } = MadeSection::new(made, Vec::new());
+        Self { kind, traits, align, entry_size, parts, ..Self::new(name) }
     }
 }
 

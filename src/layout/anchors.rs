@@ -1,26 +1,42 @@
 //! The values of linker-defined symbols.
 
+use super::values::Values;
 use super::{Layout, Made, OutputSection, Place};
 use crate::sections::Traits;
-use crate::symbols::{Anchor, Program};
+use crate::symbols::{Anchor, Class, Program};
+
+/// Takes the assigned symbols from the pass that has just ended, and computes the others.
+pub fn update(program: &Program, layout: &mut Layout, values: &Values) {
+    let places = program.symbols.linker_defined.iter().enumerate().map(|(index, symbol)| match symbol.anchor {
+        Anchor::Assigned { .. } if symbol.class == Class::Absolute => Place { section: 0, ..values.place(index) },
+        Anchor::Assigned { .. } => values.place(index),
+        anchor => layout.anchor(program, anchor),
+    });
+    layout.linker_places = places.collect();
+}
 
 impl Layout {
-    pub(super) fn anchor(&self, program: &Program, anchor: Anchor) -> Place {
+    fn anchor(&self, program: &Program, anchor: Anchor) -> Place {
         let edge = |(index, section): (u32, &OutputSection), is_end: bool| Place {
             address: if is_end { section.end() } else { section.address },
             section: index,
         };
         let named = |name: &[u8], is_end| {
-            self.numbered().find(|(_, section)| section.name == name).map(|found| edge(found, is_end))
+            self.numbered()
+                .find(|(_, section)| section.name == name && (section.size != 0 || !section.parts.is_empty()))
+                .map(|found| edge(found, is_end))
         };
         let end_of_last = |is_wanted: &dyn Fn(&OutputSection) -> bool| {
-            let mut loaded = self.numbered().filter(|(_, section)| section.is_alloc() && !section.is_tls_zeros());
+            let mut loaded = self.numbered().filter(|(_, section)| match section.parts.is_empty() {
+                true => section.takes_memory(),
+                false => section.is_alloc() && !section.is_tls_zeros(),
+            });
             loaded.rfind(|(_, section)| is_wanted(section)).map(|found| edge(found, true))
         };
         let is_small = |section: &OutputSection| !section.traits.contains(Traits::LARGE);
         let data_end = || end_of_last(&|section| section.has_bytes() && is_small(section));
         let place = match anchor {
-            Anchor::FileHeader => None,
+            Anchor::FileHeader | Anchor::Assigned { .. } => None,
             Anchor::Start(name) => named(name, false),
             Anchor::End(name) => named(name, true),
             Anchor::Bound { section, is_end } => named(section, is_end),

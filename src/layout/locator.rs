@@ -3,7 +3,7 @@
 use super::{Kept, Layout, Place, Runs};
 use crate::merge::Home;
 use crate::parallel;
-use crate::sections::{Kind, SectionId, Traits};
+use crate::sections::{Kind, SectionId, Sections, Traits};
 use crate::symbols::{Binding, Bindings, Class, Form, Program};
 
 pub struct Locator<'a> {
@@ -15,15 +15,16 @@ pub struct Locator<'a> {
     merged_places: Vec<Place>,
 }
 
+/// In the order of their indices.
+pub(super) fn mergeable_sections(sections: &Sections) -> impl Iterator<Item = SectionId> {
+    sections.objects.iter().flat_map(|object| object.mergeable.iter().map(|section| object.id(section.position)))
+}
+
 impl<'a> Locator<'a> {
     pub fn new(program: &'a Program<'a>, kept: &'a Kept<'a>, runs: &'a Runs, layout: &'a Layout) -> Self {
         let mut locator = Self { program, kept, runs, layout, merged_places: Vec::new() };
-        let mergeable = program
-            .sections
-            .objects
-            .iter()
-            .flat_map(|object| object.mergeable.iter().map(|section| object.id(section.position)));
-        locator.merged_places = mergeable.map(|id| locator.section(id).unwrap_or_default()).collect();
+        locator.merged_places =
+            mergeable_sections(program.sections).map(|id| locator.section(id).unwrap_or_default()).collect();
         locator
     }
 
@@ -77,7 +78,8 @@ impl<'a> Locator<'a> {
             Form::Plain if binding.section.is_some() => self
                 .section(binding.section)
                 .map(|start| Place { address: start.address.wrapping_add(binding.offset), ..start }),
-            Form::Plain => (binding.class == Class::Absolute).then_some(Place { address: binding.offset, section: 0 }),
+            Form::Plain => matches!(binding.class, Class::Absolute | Class::Preemptible)
+                .then_some(Place { address: binding.offset, section: 0 }),
             Form::Reshaped | Form::ReshapedSection => self.offset(binding.section, binding.offset),
             Form::Linker => Some(self.layout.linker_places[binding.offset as usize]),
         }

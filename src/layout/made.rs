@@ -4,7 +4,7 @@ use crate::elf::{self, SectionType};
 use crate::sections::Traits;
 
 /// In the order that they take among sections of the same rank.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Made {
     Interpreter,
     Properties,

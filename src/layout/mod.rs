@@ -1,86 +1,109 @@
 //! Where everything goes: output sections, their addresses and file offsets, and the segments that load them.
 //!
 //! Layout never looks at single input sections. [`Runs`] packs each object's sections into a few stretches, in
-//! parallel, and the serial steps here order and place those.
+//! parallel, and the serial steps here order and place those. There is one way to do that, with a script or without:
+//!
+//! ```text
+//! collect, sorting   runs and made sections -> output sections
+//! plan               output sections -> a list of steps, from a script with its `orphans`, or else by `rank`
+//! addresses          steps -> addresses, with `values` for expressions and `regions` for MEMORY
+//! segments, phdrs    addresses -> program headers
+//! offsets            program headers -> places in the file
+//! check              what is wrong with the result
+//! ```
 
 mod addresses;
 mod amend;
 mod anchors;
+mod check;
+mod collect;
+mod filler;
 mod locator;
 mod made;
-mod order;
+mod offsets;
+mod orphans;
+mod phdrs;
+mod plan;
+mod rank;
+mod regions;
 mod runs;
+mod section;
 mod segments;
+mod sorting;
+mod symbol_order;
+mod values;
 
-use std::ops::Range;
-
+use bstr::ByteSlice;
+pub use check::check;
+pub use filler::Filler;
+use hashbrown::HashMap;
 pub use locator::Locator;
 pub use made::{Made, MadeSection};
+pub use offsets::Container;
 pub use runs::{Kept, Runs};
+pub use section::{Content, OutputSection, Part};
 
-use crate::diagnostic::Result;
-use crate::elf::{self, ProgramFlags, ProgramType, SectionFlags, SectionType};
-use crate::sections::Traits;
+use crate::args::Magic;
+use crate::diagnostic::{Error, Result};
+use crate::elf::{self, ProgramFlags, ProgramType};
+use crate::input::Object;
+use crate::script::ast::Location;
+use crate::sections::placement::Slot;
+use crate::sections::{Section, Traits};
 use crate::symbols::Program;
-use crate::trace;
+use crate::{ensure, error, trace};
 
+#[derive(Clone)]
 pub struct Layout {
     /// In the order of the section header table, which has the null section before them.
     pub sections: Vec<OutputSection>,
     pub segments: Vec<Segment>,
     /// The contents of `.shstrtab`.
     pub section_names: Vec<u8>,
-    /// The address of the file header.
+    pub container: Container,
+    /// The address of the file header, or of the first section if the header is not loaded.
     pub base: u64,
     pub section_headers_offset: u64,
     pub file_size: u64,
-    /// Where the sections that are not loaded start in the file.
-    unloaded_offset: u64,
     pub tls: Tls,
+    /// The bytes of a script's data commands and fill patterns.
+    pub patterns: Vec<Vec<u8>>,
+    /// A script's assignments and data commands, in the order in which they took effect.
+    pub statements: Vec<Statement>,
+    /// For each [`Island`].
+    pub islands: Vec<Place>,
+    /// Where the sections that are not loaded start in the file.
+    loaded_size: u64,
     /// By run ID.
     run_places: Vec<Place>,
     made: [Option<Extent>; Made::COUNT],
     /// For each linker-defined symbol.
     linker_places: Vec<Place>,
+    regions: Vec<regions::Memory>,
+    /// Errors that wait for [`check`], because laying out again may cure them.
+    faults: Vec<Error>,
 }
 
-pub struct OutputSection {
-    pub name: &'static [u8],
-    /// In `.shstrtab`.
-    pub name_offset: u32,
-    pub kind: SectionType,
-    pub traits: Traits,
-    /// Those that are not traits.
-    pub other_flags: SectionFlags,
+/// Room among the code for something that is only known to be needed once there are addresses.
+#[derive(Debug, Clone, Copy)]
+pub struct Island {
+    /// A part of an executable section.
+    pub after: Content,
+    pub size: u64,
     pub align: u64,
-    pub entry_size: u64,
-    /// The header indices that `sh_link` and `sh_info` hold, or another number for the latter.
-    pub link: u32,
-    pub info: u32,
-    /// The loader makes it read-only after relocating it.
-    pub is_relro: bool,
-    pub address: u64,
-    pub offset: u64,
-    pub size: u64,
-    pub parts: Vec<Part>,
 }
 
-/// A stretch of an output section that is placed and written as one.
+/// A command of a script, as it took effect.
 #[derive(Clone, Copy)]
-pub struct Part {
-    pub content: Content,
-    /// From the start of the output section.
-    pub offset: u64,
+pub struct Statement {
+    pub location: &'static Location,
+    /// The location counter before it.
+    pub dot: u64,
+    pub value: u64,
     pub size: u64,
-    pub align_log2: u8,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Content {
-    /// Input sections: the index of an object, and of one of its runs.
-    Run { file: u32, index: u32 },
-    /// A piece of a section that the linker makes.
-    Made { made: Made, piece: u32 },
+    /// An index of [`Layout::sections`]: the section that it is inside, or else the one that it comes before.
+    pub section: usize,
+    pub is_inside: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -88,9 +111,9 @@ pub struct Segment {
     pub kind: ProgramType,
     pub flags: ProgramFlags,
     /// Indices of [`Layout::sections`].
-    pub sections: Range<usize>,
-    /// It starts with the file header and the program headers.
-    pub has_headers: bool,
+    pub sections: Vec<usize>,
+    /// It starts at this offset, with the file header or the program headers.
+    pub headers_from: Option<u64>,
     pub offset: u64,
     pub address: u64,
     pub load_address: u64,
@@ -122,29 +145,38 @@ pub struct Tls {
     pub module_base: u64,
 }
 
-pub fn assign(program: &Program, runs: &Runs, made: &[MadeSection]) -> Result<Layout> {
+/// All that there is to lay out.
+#[derive(Clone, Copy)]
+struct Material<'a> {
+    program: &'a Program<'a>,
+    kept: &'a Kept<'a>,
+    runs: &'a Runs,
+    made: &'a [MadeSection],
+    islands: &'a [Island],
+    /// The parts that did not fit where they belong, and where they go instead.
+    spilled: &'a HashMap<Content, Slot>,
+}
+
+pub fn assign(program: &Program, kept: &Kept, runs: &Runs, made: &[MadeSection], islands: &[Island]) -> Result<Layout> {
     let _phase = trace::phase!("Assign addresses");
-    let sections = order::output_sections(program, runs, made)?;
-    let mut layout = Layout {
-        segments: if program.config.is_relocatable() { Vec::new() } else { segments::plan(program, &sections) },
-        sections,
-        section_names: Vec::new(),
-        base: 0,
-        section_headers_offset: 0,
-        file_size: 0,
-        unloaded_offset: 0,
-        tls: Tls::default(),
-        run_places: vec![Place::default(); runs.count()],
-        made: [None; Made::COUNT],
-        linker_places: Vec::new(),
+    let base = segments::default_base(program).unwrap_or(0);
+    ensure!(base.is_multiple_of(Pages::of(program).max), "the image base {base:#x} is not a multiple of the page size");
+    let mut spilled = HashMap::new();
+    let (plan, mut layout) = loop {
+        let material = &Material { program, kept, runs, made, islands, spilled: &spilled };
+        let (plan, sections) = plan::make(material)?;
+        let mut layout = Layout::new(material, sections);
+        addresses::assign(material, &plan, &mut layout)?;
+        match regions::spill(material, &plan, &layout) {
+            moves if moves.is_empty() => break (plan, layout),
+            moves => spilled.extend(moves),
+        }
     };
-    layout.name_sections();
-    addresses::assign(program, &mut layout)?;
-    layout.note_places(runs);
+    layout.faults.extend(check::overflows(program, &plan, &layout));
+    layout.drop_unused_sections(program, &plan);
     layout.link_sections(program, runs, made);
-    segments::measure(program, &mut layout);
-    layout.linker_places =
-        program.symbols.linker_defined.iter().map(|symbol| layout.anchor(program, symbol.anchor)).collect();
+    layout.place_loaded(program)?;
+    layout.settle(program)?;
     Ok(layout)
 }
 
@@ -166,7 +198,67 @@ impl Layout {
     }
 
     pub fn headers_size(&self) -> u64 {
-        (size_of::<elf::Ehdr>() + self.segments.len() * size_of::<elf::Phdr>()) as u64
+        headers_size(self.segments.len())
+    }
+
+    fn new(material: &Material, sections: Vec<OutputSection>) -> Self {
+        let (segments, section_names, patterns, statements, linker_places, faults) = Default::default();
+        let regions = &material.program.sections.placement.outline.regions;
+        Self {
+            sections,
+            segments,
+            section_names,
+            container: Container::of(material.program),
+            base: 0,
+            section_headers_offset: 0,
+            file_size: 0,
+            tls: Tls::default(),
+            patterns,
+            statements,
+            islands: vec![Place::default(); material.islands.len()],
+            loaded_size: 0,
+            run_places: vec![Place::default(); material.runs.count()],
+            made: [None; Made::COUNT],
+            linker_places,
+            regions: vec![regions::Memory::default(); regions.len()],
+            faults,
+        }
+    }
+
+    /// Removes the described sections that nothing went into. Their symbols move to a neighbour.
+    fn drop_unused_sections(&mut self, program: &Program, plan: &plan::Plan) {
+        let is_used = |(section, spec): (&OutputSection, &plan::Spec)| {
+            !section.parts.is_empty() || program.config.is_relocatable() && !spec.commands.is_empty()
+        };
+        let is_used: Vec<bool> = self.sections.iter().zip(&plan.specs).map(is_used).collect();
+        if !is_used.contains(&false) {
+            return;
+        }
+        // By old header index: the new one, and how many sections remain before it.
+        let (mut numbers, mut before, mut count, mut last_loaded) = (vec![0], Vec::new(), 0, 1);
+        for (section, &is_used) in self.sections.iter().zip(&is_used) {
+            before.push(count as usize);
+            count += u32::from(is_used);
+            last_loaded = if is_used && section.takes_memory() { count } else { last_loaded };
+            numbers.push(if is_used { count } else { last_loaded });
+        }
+        before.push(count as usize);
+        self.places_mut().for_each(|place| place.section = numbers[place.section as usize]);
+        for segment in &mut self.segments {
+            segment.sections.retain(|&member| is_used[member]);
+            segment.sections.iter_mut().for_each(|member| *member = before[*member]);
+        }
+        for statement in &mut self.statements {
+            statement.is_inside &= is_used.get(statement.section) == Some(&true);
+            statement.section = before[statement.section];
+        }
+        let mut is_used = is_used.into_iter();
+        self.sections.retain(|_| is_used.next() == Some(true));
+    }
+
+    fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let made = self.made.iter_mut().flatten().map(|extent| &mut extent.start);
+        made.chain(&mut self.run_places).chain(&mut self.linker_places).chain(&mut self.islands)
     }
 
     fn name_sections(&mut self) {
@@ -182,26 +274,10 @@ impl Layout {
         }
     }
 
-    fn note_places(&mut self, runs: &Runs) {
-        for (section, index) in self.sections.iter().zip(1..) {
-            for part in &section.parts {
-                let start = Place { address: section.address.wrapping_add(part.offset), section: index };
-                match part.content {
-                    Content::Run { file, index } => self.run_places[runs.id(file, index)] = start,
-                    Content::Made { made, .. } => {
-                        self.made[made as usize]
-                            .get_or_insert(Extent { start, offset: section.offset + part.offset, size: 0 })
-                            .size += part.size;
-                    }
-                }
-            }
-        }
-    }
-
     /// Fills in each header's references to other sections.
     fn link_sections(&mut self, program: &Program, runs: &Runs, made: &[MadeSection]) {
         let index_of = |made: Made| self.made[made as usize].map_or(0, |extent| extent.start.section);
-        for made in made.iter().filter(|made| index_of(made.made) != 0) {
+        for made in made.iter().filter(|made| index_of(made.made) != 0 && (made.link.is_some() || made.info != 0)) {
             let section = &mut self.sections[index_of(made.made) as usize - 1];
             (section.link, section.info) = (made.link.map_or(0, index_of), made.applies_to.map_or(made.info, index_of));
         }
@@ -213,25 +289,42 @@ impl Layout {
     }
 }
 
-impl OutputSection {
-    pub fn is_alloc(&self) -> bool {
-        self.traits.contains(Traits::ALLOC)
+impl Material<'_> {
+    /// The part's first input section, if it is a run.
+    fn input_of(&self, part: &Part) -> Option<(&Object, &Section)> {
+        let (file, id) = self.runs.first_section(part)?;
+        Some((&self.program.files.objects[file], self.program.sections.objects[file].get(id)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Pages {
+    max: u64,
+    common: u64,
+}
+
+impl Pages {
+    /// The sizes that segments are aligned to.
+    fn of(program: &Program) -> Self {
+        if program.config.magic == Magic::Paged { Self::in_memory(program) } else { Self { max: 1, common: 1 } }
     }
 
-    pub fn has_bytes(&self) -> bool {
-        self.kind != elf::SHT_NOBITS
+    fn in_memory(program: &Program) -> Self {
+        let (z, arch) = (&program.config.z, program.files.arch);
+        let max = z.max_page_size.unwrap_or(arch.max_page_size);
+        Self { max, common: z.common_page_size.unwrap_or(arch.common_page_size).min(max) }
     }
+}
 
-    /// `.tbss` has addresses only as a template: the sections after it reuse them.
-    pub fn is_tls_zeros(&self) -> bool {
-        !self.has_bytes() && self.traits.contains(Traits::TLS)
-    }
+fn headers_size(segment_count: usize) -> u64 {
+    (size_of::<elf::Ehdr>() + segment_count * size_of::<elf::Phdr>()) as u64
+}
 
-    pub fn end(&self) -> u64 {
-        self.address.wrapping_add(self.size)
-    }
+/// Whether the user decides about every byte, with `SECTIONS` or by asking for a raw image.
+fn is_laid_out_by_hand(program: &Program) -> bool {
+    program.sections.placement.outline.replaces_default || Container::of(program) == Container::Binary
+}
 
-    pub fn holds(&self, wanted: Made) -> bool {
-        self.parts.last().is_some_and(|part| matches!(part.content, Content::Made { made, .. } if made == wanted))
-    }
+fn too_large(section: &OutputSection) -> Error {
+    error!("section {} is too large: it does not fit in the file or the address space", section.name.as_bstr())
 }

@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::sorting::Sorting;
 use super::{Content, Part};
+use crate::diagnostic::Result;
 use crate::eh_frame::{CompactFrames, Frames};
 use crate::elf::{self, SectionType, ShdrFields};
 use crate::icf::Folds;
@@ -53,6 +55,7 @@ pub struct Runs {
     /// By section: one more than its run's ID, and its offset in the run. Zero if it is not in the output.
     positions: Vec<AtomicU64>,
     count: usize,
+    pub(super) sorting: Sorting,
 }
 
 #[derive(Default)]
@@ -93,13 +96,15 @@ struct Packer {
 }
 
 impl Runs {
-    pub fn pack(program: &Program, kept: &Kept) -> Self {
+    pub fn pack(program: &Program, kept: &Kept) -> Result<Self> {
         let _phase = trace::phase!("Pack sections");
+        let sorting = Sorting::new(program, kept)?;
+        let splits = sorting.is_active().then_some(&sorting);
         let (positions, next_id): (Vec<AtomicU64>, _) =
             (bytemuck::zeroed_vec(program.sections.id_limit()), AtomicU32::new(0));
         let (count, detail) = (program.files.objects.len(), |file| program.detail(file));
         let objects = parallel::map_with("Pack object", count, detail, Packer::default, |packer, file| {
-            let mut runs = packer.pack(program, kept, file);
+            let mut runs = packer.pack(program, kept, splits, file);
             runs.first_id = next_id.fetch_add(runs.runs.len() as u32, Relaxed);
             for &(id, run, offset) in &packer.packed {
                 positions[id.index()].store(u64::from(runs.first_id + run + 1) << 32 | u64::from(offset), Relaxed);
@@ -109,7 +114,7 @@ impl Runs {
         for (folded, first) in &kept.folds.pairs {
             positions[folded.index()].store(positions[first.index()].load(Relaxed), Relaxed);
         }
-        Self { objects, positions, count: next_id.into_inner() as usize }
+        Ok(Self { objects, positions, count: next_id.into_inner() as usize, sorting })
     }
 
     pub fn count(&self) -> usize {
@@ -154,13 +159,13 @@ impl Runs {
 }
 
 impl Packer {
-    fn pack(&mut self, program: &Program, kept: &Kept, file: usize) -> ObjectRuns {
+    fn pack(&mut self, program: &Program, kept: &Kept, splits: Option<&Sorting>, file: usize) -> ObjectRuns {
         let mut runs: Vec<Run> = Vec::with_capacity(16);
         self.packed.clear();
         for (id, section) in
             program.sections.objects[file].iter().filter(|&(id, section)| kept.has(id) && section.kind != Kind::Unused)
         {
-            let is_alone = section.slot == Slot::ALONE;
+            let is_alone = section.slot == Slot::ALONE || splits.is_some_and(|it| it.isolates(id, section));
             let (size, slot) = (kept.size(file, section), section.slot.0.wrapping_add(1) as usize);
             if self.open.len() <= slot {
                 self.open.resize(slot + 1, 0);
@@ -176,6 +181,9 @@ impl Packer {
                 0
             });
             self.packed.push((id, self.open[slot], offset));
+            if is_alone {
+                self.open[slot] = u32::MAX;
+            }
         }
 
         // So far each run's range is only a count.

@@ -84,7 +84,8 @@ pub(super) fn root_symbols<'a>(program: &'a Program) -> impl Iterator<Item = Bin
     let hooks = [config.init.as_deref().unwrap_or(b"_init"), config.fini.as_deref().unwrap_or(b"_fini")];
     let ids =
         hooks.into_iter().filter_map(|name| program.find_defined(name)).chain(program.files.roots.iter().copied());
-    ids.map(|id| program.symbols.get(id).binding())
+    let assigned = program.symbols.linker_defined.iter().flat_map(|symbol| symbol.roots.iter().copied());
+    ids.map(|id| program.symbols.get(id).binding()).chain(assigned)
 }
 
 type Named = (&'static [u8], SectionId);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::elf::{Rela, RelaFields};
-use crate::layout::{Content, Part};
+use crate::layout::{Container, Content, Filler, Part};
 use crate::sections::{Kind, SectionId, Traits};
 use crate::synthetic::Image;
 use crate::trace;
@@ -49,8 +49,10 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
     let _phase = trace::phase!("Plan blocks");
     let layout = image.layout;
     let mut items = Vec::with_capacity(2 + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>());
-    items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
-    for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| section.has_bytes()) {
+    if layout.container != Container::Binary {
+        items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
+    }
+    for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| layout.stores(section)) {
         for part in section.parts.iter().filter(|part| part.size != 0) {
             let item = Item {
                 offset: section.offset + part.offset,
@@ -63,8 +65,15 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
             }
         }
     }
-    let offset = layout.section_headers_offset;
-    items.push(Item { offset, size: layout.file_size - offset, section: usize::MAX, source: Source::SectionHeaders });
+    if layout.container == Container::Elf {
+        let offset = layout.section_headers_offset;
+        items.push(Item {
+            offset,
+            size: layout.file_size - offset,
+            section: usize::MAX,
+            source: Source::SectionHeaders,
+        });
+    }
     if !items.is_sorted_by_key(|item| item.offset) {
         items.sort_by_key(|item| item.offset);
     }
@@ -90,8 +99,31 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
     (items, blocks)
 }
 
+/// A large gap of zeros is a hole but for its last byte. Any other is cut where its pattern starts again.
+fn add_gap_slices(image: &Image, part: &Part, whole: &Item, items: &mut Vec<Item>) {
+    let slice = |start: u64, size: u64| Item {
+        offset: whole.offset + start,
+        size,
+        source: Source::Part(part.content),
+        ..*whole
+    };
+    let period = match part.content {
+        Content::Pattern(index) => image.layout.patterns[index as usize].len(),
+        _ if image.layout.sections[whole.section].filler == Filler::ZEROS => {
+            return items.push(slice(part.size - 1, 1));
+        }
+        _ => Filler::PERIOD,
+    };
+    let step = BLOCK_SIZE.next_multiple_of(period as u64);
+    items.extend((0..part.size).step_by(step as usize).map(|start| slice(start, step.min(part.size - start))));
+}
+
 /// `None` if the part cannot be sliced.
 fn add_slices(image: &Image, part: &Part, whole: &Item, items: &mut Vec<Item>) -> Option<()> {
+    if let Content::Padding | Content::Pattern(_) = part.content {
+        add_gap_slices(image, part, whole, items);
+        return Some(());
+    }
     let (_, id) = image.locator.runs.first_section(part)?;
     let section = image.program.sections.get(id);
     let mut relocs = section.relocs;

@@ -5,13 +5,13 @@ use object::{U16, U32, U64};
 
 use crate::diagnostic;
 use crate::elf::{self, Ehdr, LE, Phdr, SectionFlags, Shdr, SymbolSection};
-use crate::layout::{Layout, Made, OutputSection};
+use crate::layout::{Container, Layout, Made, OutputSection};
 use crate::synthetic::Image;
 
 /// The entry symbol's address, or else its name read as a number, or else the start of the code.
 pub fn entry_point(image: &Image) -> u64 {
     let program = image.program;
-    if program.config.is_relocatable() {
+    if program.config.is_relocatable() || image.layout.container == Container::Binary {
         return 0;
     }
     let name = program.entry_name();
@@ -39,7 +39,10 @@ pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
     let (program, layout) = (image.program, image.layout);
     let (header, segments) = out.split_at_mut(size_of::<Ehdr>());
     let size = |size: usize| U16::new(LE, size as u16);
-    let section_count = layout.sections.len() + 1;
+    let (section_count, names) = match layout.container {
+        Container::Elf => (layout.sections.len() + 1, names_index(layout)),
+        Container::ElfWithoutSections | Container::Binary => (0, 0),
+    };
     let (kind, has_segments) = match program.mode.is_pic {
         _ if program.config.is_relocatable() => (elf::ET_REL, false),
         is_pic => (if is_pic { elf::ET_DYN } else { elf::ET_EXEC }, true),
@@ -66,7 +69,7 @@ pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
         e_phnum: size(layout.segments.len()),
         e_shentsize: size(size_of::<Shdr>()),
         e_shnum: size(if section_count < elf::SHN_LORESERVE.into() { section_count } else { 0 }),
-        e_shstrndx: U16::new(LE, SymbolSection::new(names_index(layout))),
+        e_shstrndx: U16::new(LE, SymbolSection::new(names)),
     }));
     for (out, segment) in elf::records_mut(segments).iter_mut().zip(&layout.segments) {
         *out = Phdr {

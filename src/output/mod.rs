@@ -18,9 +18,8 @@ use bstr::ByteSlice;
 use stream::Stream;
 
 use crate::diagnostic::{self, Context, Error, Result, gather};
-use crate::layout::Content;
+use crate::layout::{Content, Filler};
 use crate::reloc::Decisions;
-use crate::sections::Traits;
 use crate::synthetic::{Image, SlotAddresses};
 use crate::sys::mapping;
 use crate::sys::output_file::OutputFile;
@@ -114,7 +113,7 @@ impl Writer<'_> {
             let start = (item.offset - block.offset) as usize;
             let continues_section =
                 item.offset > self.image.layout.sections.get(item.section).map_or(u64::MAX, |section| section.offset);
-            fill(&mut bytes[end..start], if continues_section { self.filler(item.section) } else { [0; 4] });
+            (if continues_section { self.filler(item.section) } else { Filler::ZEROS }).fill(&mut bytes[end..start]);
             end = start + item.size as usize;
             self.write_item(item, &mut bytes[start..end], &mut faults);
         }
@@ -134,6 +133,11 @@ impl Writer<'_> {
                 with_relocator!(image.program.files.arch, R => self.write_run::<R>(file, index, item.section, out, faults));
                 Some(file as usize)
             }
+            &Source::Part(Content::Pattern(index)) => {
+                let pattern = &image.layout.patterns[index as usize];
+                return out.chunks_mut(pattern.len()).for_each(|copy| copy.copy_from_slice(&pattern[..copy.len()]));
+            }
+            Source::Part(Content::Padding | Content::Island(_)) => return self.filler(item.section).fill(out),
             Source::Slice(slice) => {
                 with_relocator!(image.program.files.arch, R => self.write_slice::<R>(slice, out, faults));
                 Some(image.program.sections.owner(slice.section))
@@ -145,16 +149,7 @@ impl Writer<'_> {
     }
 
     /// What fills the gaps in the output section with this index.
-    fn filler(&self, section: usize) -> [u8; 4] {
-        let is_code = self.image.layout.sections[section].traits.contains(Traits::EXECUTE);
-        if is_code { self.image.program.files.arch.trap } else { [0; 4] }
+    fn filler(&self, section: usize) -> Filler {
+        self.image.layout.sections[section].filler
     }
-}
-
-/// The pattern ends with the gap, because what follows a gap is aligned.
-#[inline]
-fn fill(gap: &mut [u8], pattern: [u8; 4]) {
-    let (first, words) = gap.as_rchunks_mut::<4>();
-    first.copy_from_slice(&pattern[4 - first.len()..]);
-    words.fill(pattern);
 }

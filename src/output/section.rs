@@ -1,8 +1,8 @@
 //! Copying input sections into a block.
 
+use super::Writer;
 use super::blocks::Slice;
 use super::relocate::Patch;
-use super::{Writer, fill};
 use crate::arch::Relocator;
 use crate::diagnostic::Error;
 use crate::sections::{Contents, Kind, Section, SectionId};
@@ -35,7 +35,7 @@ impl Writer<'_> {
             }
             let section = sections.get(id);
             let start = (end as u64).next_multiple_of(1 << section.align_log2) as usize;
-            fill(&mut out[end..start], filler);
+            filler.fill(&mut out[end..start]);
             end = start + locator.kept.size(file, section) as usize;
             let (out, address) = (&mut out[start..end], run_address.wrapping_add(start as u64));
             match (section.kind, section.contents) {

@@ -168,6 +168,7 @@ pub enum OutputCommand {
     Data {
         size: u8,
         value: Expr,
+        location: Location,
     },
     /// `ASCIZ "text"`, with its terminator.
     Bytes(Vec<u8>),

@@ -8,6 +8,9 @@ use bstr::ByteSlice;
 use super::ast::{Assert, BinaryOp, Constant, Expr, ExprKind, Location, SectionProperty, UnaryOp};
 use crate::diagnostic::{Error, Result, symbol_name};
 
+/// How often a script is run for its forward references to settle.
+pub const MOST_PASSES: usize = 64;
+
 /// What the layout knows so far. A `None` means that there is no such thing, and becomes an error.
 pub trait Environment {
     /// Identifies an output section.

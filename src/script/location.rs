@@ -29,6 +29,22 @@ impl Location {
         Self { source: Arc::new(Source { name: "<built-in>".into(), text: Vec::new() }), offset: 0 }
     }
 
+    /// The text of the assignment or data command that starts here, or as much of it as is on this line.
+    pub fn statement(&self) -> &[u8] {
+        let (text, mut depth, mut is_assignment) = (&self.source.text[self.offset..], 0, false);
+        for (at, byte) in text.iter().enumerate() {
+            match byte {
+                b'=' if depth == 0 => is_assignment = true,
+                b'(' => depth += 1,
+                b')' if depth == 1 && !is_assignment => return &text[..=at],
+                b')' if depth > 0 => depth -= 1,
+                b')' | b';' | b'}' | b'\r' | b'\n' => return text[..at].trim_ascii_end(),
+                _ => {}
+            }
+        }
+        text
+    }
+
     /// `file:line: message`, then the line and a caret.
     #[cold]
     pub fn error(&self, message: impl Display) -> Error {

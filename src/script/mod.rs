@@ -7,6 +7,7 @@ pub mod ast;
 mod cursor;
 pub mod eval;
 mod location;
+pub mod outline;
 mod parse;
 pub mod pattern;
 mod pattern_set;

@@ -7,6 +7,7 @@ mod macro_tables;
 pub mod placement;
 mod read;
 mod registry;
+mod rules;
 
 use std::ops::Range;
 
@@ -203,7 +204,7 @@ pub fn read(config: &Config, inputs: &Inputs, files: &Files) -> Result<Sections>
         owners.resize(owners.len() + object.section_room.div_ceil(ID_GRAIN), index as u32);
         ensure!(owners.len() * ID_GRAIN <= SectionId::LIMIT, "more than {} input sections", SectionId::LIMIT);
     }
-    let (placement, merge_keys) = (Placement::new(config, &inputs.script), registry::Registry::default());
+    let (placement, merge_keys) = (Placement::new(config, &inputs.script, files), registry::Registry::default());
     let objects = parallel::map_with(
         "Classify sections",
         files.objects.len(),

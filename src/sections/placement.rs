@@ -1,13 +1,18 @@
 //! Where an input section goes.
 //!
-//! The answer is a [`Slot`]: a list of input sections that is laid out as one stretch. Each input description in a
-//! script is a slot. A section that none of them takes goes to a slot named after its output section.
+//! The answer is a [`Slot`]: a list of input sections that is laid out as one stretch. A script's [`Rule`]s are
+//! the first slots. A section that none of them takes goes to a slot named after its output section.
 
 use super::registry::{Memo, Registry};
-use crate::args::Config;
-use crate::elf::SectionFlags;
-use crate::input::InputFile;
-use crate::script::ast::Script;
+pub use super::rules::Rule;
+use super::rules::{FileMemo, Matcher};
+use crate::args::{Config, Orphans};
+use crate::elf::{self, SectionFlags, ShdrFields};
+use crate::input::{Files, InputFile};
+use crate::parallel;
+use crate::script::ast::{Constraint, OutputSection, Script};
+use crate::script::outline::Outline;
+use crate::script::pattern::Pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slot(pub u32);
@@ -17,7 +22,7 @@ impl Slot {
     pub const ALONE: Self = Self(u32::MAX);
 }
 
-/// Output sections that take `NAME` and `NAME.*`. Their slots have these indices. A longer name precedes its prefix.
+/// Output sections that take `NAME` and `NAME.*`. Without rules, their slots have these indices. A longer name precedes its prefix.
 const FAMILIES: [&[u8]; 13] = [
     b".text",
     b".rodata",
@@ -39,12 +44,28 @@ const TEXT_KINDS: [&[u8]; 6] =
     [b".text.hot", b".text.unknown", b".text.unlikely", b".text.startup", b".text.exit", b".text.split"];
 
 pub struct Placement {
+    pub outline: Outline,
+    pub rules: Vec<Rule>,
+    matcher: Matcher,
+    /// The `KEEP` rules, which keep a section even if an earlier rule takes it.
+    keeper: Matcher,
+    discards_orphans: bool,
+    /// `--unique`
+    unique: Vec<Pattern>,
     named: Registry<&'static [u8]>,
     /// Whether a name's family alone decides.
     families_decide: bool,
     keeps_text_kinds: bool,
-    /// `-r`
+    /// Under `-r` or `SECTIONS`.
     keeps_names: bool,
+}
+
+/// One thread's working space.
+#[derive(Default)]
+pub struct Scratch {
+    names: Memo<&'static [u8]>,
+    matcher: FileMemo,
+    keeper: FileMemo,
 }
 
 /// Where a section goes, and whether it is kept even if nothing refers to it.
@@ -60,14 +81,71 @@ pub fn is_in_family(name: &[u8], family: &[u8]) -> bool {
 }
 
 impl Placement {
-    pub fn new(config: &Config, _script: &Script) -> Self {
+    pub fn new(config: &Config, script: &Script, files: &Files) -> Self {
+        let script: &'static Script = Box::leak(Box::new(script.clone()));
+        let placement = Self::of_outline(config, Outline::new(script, &|_| true));
+        if placement.outline.descriptions.iter().all(|description| description.section.constraint.is_none()) {
+            return placement;
+        }
+        let written = placement.constrained_with_writable_inputs(files);
+        let applies = |section: &OutputSection| {
+            let is_written = written.iter().any(|&other| std::ptr::eq(other, section));
+            section.constraint.is_none_or(|constraint| is_written == (constraint == Constraint::OnlyIfReadWrite))
+        };
+        Self::of_outline(config, Outline::new(script, &applies))
+    }
+
+    fn of_outline(config: &Config, outline: Outline) -> Self {
         let (named, mut memo) = (Registry::default(), Memo::new());
         for family in FAMILIES {
             named.number(family, &mut memo);
         }
         let keeps_text_kinds = config.z.keep_text_section_prefix;
-        let keeps_names = config.is_relocatable();
-        Self { named, families_decide: !keeps_text_kinds && !keeps_names, keeps_text_kinds, keeps_names }
+        let keeps_names = config.is_relocatable() || outline.replaces_default;
+        let (rules, unique) = (Rule::all(&outline), config.unique_sections.clone());
+        Self {
+            matcher: Matcher::new(rules.iter().enumerate()),
+            keeper: Matcher::new(rules.iter().enumerate().filter(|(_, rule)| rule.inputs.keep && config.gc_sections)),
+            discards_orphans: config.orphan_handling == Orphans::Discard && outline.replaces_default,
+            families_decide: !keeps_text_kinds && !keeps_names && rules.is_empty() && unique.is_empty(),
+            outline,
+            rules,
+            unique,
+            named,
+            keeps_text_kinds,
+            keeps_names,
+        }
+    }
+
+    /// The descriptions with `ONLY_IF_RO` or `ONLY_IF_RW` that a writable section could go to.
+    fn constrained_with_writable_inputs(&self, files: &Files) -> Vec<&'static OutputSection> {
+        let detail = |index: usize| files.objects[index].file.detail();
+        let found =
+            parallel::map_with("Test constraints", files.objects.len(), detail, Scratch::default, |scratch, at| {
+                let (object, mut found) = (&files.objects[at], Vec::new());
+                for header in object.elf.headers.iter().filter(|header| header.flags().contains(elf::SHF_WRITE)) {
+                    let (name, mut from) = (object.elf.section_name(header), 0);
+                    let mut next =
+                        |from| self.matcher.first(Some(&object.file), name, header.flags(), from, &mut scratch.matcher);
+                    while let Some(rule) = next(from).filter(|&rule| self.described(rule).constraint.is_some()) {
+                        found.push(rule);
+                        from = rule + 1;
+                    }
+                }
+                found
+            });
+        let rules: hashbrown::HashSet<usize> = found.into_iter().flatten().collect();
+        rules.into_iter().map(|rule| self.described(rule)).collect()
+    }
+
+    fn described(&self, rule: usize) -> &'static OutputSection {
+        self.outline.descriptions[self.rules[rule].description].section
+    }
+
+    /// `None` for a slot of sections that no script mentions.
+    #[inline]
+    pub fn rule(&self, slot: Slot) -> Option<&Rule> {
+        self.rules.get(slot.0 as usize)
     }
 
     /// The quick answer for most sections, from the start of the name alone.
@@ -82,10 +160,65 @@ impl Placement {
         &self,
         file: Option<&InputFile>,
         name: &'static [u8],
-        _flags: SectionFlags,
-        memo: &mut Memo<&'static [u8]>,
+        flags: SectionFlags,
+        scratch: &mut Scratch,
     ) -> Option<Placed> {
-        Some(Placed { slot: Slot(self.named.number(self.output_name(file, name), memo)), keep: false })
+        let Some(rule) = self.matcher.first(file, name, flags, 0, &mut scratch.matcher) else {
+            let slot = (!self.discards_orphans || file.is_none())
+                .then(|| self.named_slot(self.output_name(file, name), scratch));
+            return slot.map(|slot| Placed { slot, keep: false });
+        };
+        let keep = self.keeper.first(file, name, flags, rule, &mut scratch.keeper).is_some();
+        (!self.described(rule).is_discard()).then_some(Placed { slot: Slot(rule as u32), keep })
+    }
+
+    /// The slot for orphans that go to the output section with this name.
+    pub fn named_slot(&self, name: &'static [u8], scratch: &mut Scratch) -> Slot {
+        Slot(self.rules.len() as u32 + self.named.number(name, &mut scratch.names))
+    }
+
+    /// Whether a script has a place for a section of the linker's own with this name.
+    pub fn keeps_by_rule(&self, name: &[u8], flags: SectionFlags, scratch: &mut Scratch) -> bool {
+        self.matcher
+            .first(None, name, flags, 0, &mut scratch.matcher)
+            .is_some_and(|it| !self.described(it).is_discard())
+    }
+
+    /// Where a section goes that does not fit in the output section of `slot`.
+    pub fn next_slot(
+        &self,
+        file: &InputFile,
+        name: &[u8],
+        flags: SectionFlags,
+        slot: Slot,
+        scratch: &mut Scratch,
+    ) -> Option<Slot> {
+        let description = self.rule(slot)?.description;
+        let from = self.rules.partition_point(|rule| rule.description <= description);
+        let rule = self.matcher.first(Some(file), name, flags, from, &mut scratch.matcher)?;
+        (!self.described(rule).is_discard()).then_some(Slot(rule as u32))
+    }
+
+    /// Whether `--unique` gives each orphan with this name an output section of its own. Sections that only work when
+    /// they are joined never get one, and those that the default layout knows only if a pattern singles them out.
+    pub fn is_unique(&self, name: &[u8]) -> bool {
+        let is_in = |families: &[&[u8]]| families.iter().any(|family| is_in_family(name, family));
+        let is_known = || !self.keeps_names && is_in(&FAMILIES);
+        let is_joined = || {
+            name.starts_with(b".debug")
+                || is_in(&ARRAYS)
+                || is_in(&[
+                    b".init",
+                    b".fini",
+                    b".eh_frame",
+                    b".ctors",
+                    b".dtors",
+                    b".preinit_array",
+                    b".tm_clone_table",
+                ])
+        };
+        let chooses = |pattern: &Pattern| pattern.matches(name) && !(pattern.matches_everything() && is_known());
+        self.unique.iter().any(chooses) && !is_joined()
     }
 
     fn output_name(&self, file: Option<&InputFile>, name: &'static [u8]) -> &'static [u8] {
@@ -95,7 +228,7 @@ impl Placement {
             b"COMMON" => b".bss",
             b"LARGE_COMMON" => b".lbss",
             b".tcommon" => b".tbss",
-            _ if self.keeps_names => name,
+            _ if self.keeps_names || self.is_unique(name) => name,
             // The start files' own lists hold only the markers that their code walks between.
             _ if is_in_family(name, b".ctors") && !file.is_some_and(is_start_file) => b".init_array",
             _ if is_in_family(name, b".dtors") && !file.is_some_and(is_start_file) => b".fini_array",
@@ -105,12 +238,15 @@ impl Placement {
 
     /// The output section's name for each slot.
     pub fn slot_names(&self) -> Vec<&'static [u8]> {
-        self.named.keys()
+        (0..self.rules.len()).map(|rule| &self.described(rule).name[..]).chain(self.named.keys()).collect()
     }
 
     /// Whether a `.ctors` or `.dtors` section in `slot` has joined an array that runs in the other direction.
-    pub fn is_array(&self, slot: Slot, memo: &mut Memo<&'static [u8]>) -> bool {
-        ARRAYS.into_iter().any(|name| self.named.number(name, memo) == slot.0)
+    pub fn is_array(&self, slot: Slot, scratch: &mut Scratch) -> bool {
+        match self.rule(slot) {
+            Some(_) => ARRAYS.contains(&&self.described(slot.0 as usize).name[..]),
+            None => ARRAYS.into_iter().any(|name| self.named_slot(name, scratch) == slot),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turning one object's section headers into records.
 
-use super::placement::{Placement, Slot, is_in_family};
+use super::placement::{Placement, Scratch, Slot, is_in_family};
 use super::registry::{Memo, Registry};
 use super::{Contents, Fate, Kind, MergeKey, Mergeable, ObjectSections, Section, Traits, decode};
 use crate::args::{Config, Optimize, OutputKind, Strip};
@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     files: &'a Files,
     placement: &'a Placement,
     merge_keys: &'a Registry<MergeKey>,
-    known_names: Memo<&'static [u8]>,
+    known_names: Scratch,
     known_keys: Memo<MergeKey>,
     /// What the current object leaves until all its sections are known: header indices, and positions.
     late_relocations: Vec<usize>,

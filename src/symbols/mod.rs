@@ -3,6 +3,7 @@
 //! Each name has an *owner*, the file with its best definition or else its first reference. Work on global symbols is
 //! shared out by owner, which also gives them an order that does not depend on threads.
 
+mod assigned;
 mod bind;
 mod claim;
 mod commons;

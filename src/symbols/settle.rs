@@ -69,7 +69,7 @@ impl Settler<'_> {
     pub fn settle_linker_defined(&self, symbols: &[LinkerSymbol]) {
         for (index, symbol) in symbols.iter().enumerate() {
             let flags = self.globals[symbol.id.index()].flags() | Flags::of_visibility(symbol.visibility);
-            self.define(symbol.id, None, Binding::of_linker(index, symbol.class), flags, None);
+            self.define(symbol.id, symbol.alias, Binding::of_linker(index, symbol.class), flags, None);
         }
     }
 

@@ -61,7 +61,7 @@ impl Dynamic {
         let plt_tags = slots.plt.dynamic_tags().into_iter().chain(variant_call_tag(program, slots));
         entries.extend(plt_tags.map(|tag| (tag, Number(0))));
         // The loader leaves its list of modules here for debuggers.
-        entries.extend((!program.mode.is_shared).then_some((DT_DEBUG, Number(0))));
+        entries.extend((!program.mode.is_shared && !config.z.rodynamic).then_some((DT_DEBUG, Number(0))));
 
         let table = |made, [address, size, entry]: [DynamicTag; 3], entry_value| {
             [(address, Address(made)), (size, Size(made)), (entry, About(made, entry_value))]

@@ -68,7 +68,7 @@ impl Synthetic {
     /// Lays the output out, again and again while a section whose size depends on addresses grows.
     pub fn lay_out(&mut self, program: &Program, kept: &Kept, runs: &Runs) -> Result<Layout> {
         loop {
-            let layout = layout::assign(program, runs, &self.sections(program, kept))?;
+            let layout = layout::assign(program, kept, runs, &self.sections(program, kept), &[])?;
             if !self.relocations.pack(program, kept, runs, &layout, &self.slots) {
                 return Ok(layout);
             }

@@ -39,8 +39,11 @@ impl Record {
         let mut record = match owner.sym(image.program.files) {
             Some(sym) => Self::copied(sym),
             None => {
+                let alias =
+                    if let Owner::Linker(at) = owner { image.program.symbols.linker_defined[at].alias } else { None };
                 let kind = if binding.class == Class::Tls { elf::STT_TLS } else { elf::STT_NOTYPE };
-                Self { bind: elf::STB_GLOBAL, kind, other: SymbolOther(0), section: None, value: 0, size: 0 }
+                let (kind, size) = alias.map(Self::copied).map_or((kind, 0), |target| (target.kind, target.size));
+                Self { bind: elf::STB_GLOBAL, kind, other: SymbolOther(0), section: None, value: 0, size }
             }
         };
         record.other = record.other.with_visibility(flags.visibility());

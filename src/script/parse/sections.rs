@@ -154,6 +154,7 @@ impl Parser<'_, '_> {
 
     fn output_command(&mut self) -> Result<Option<OutputCommand>> {
         self.refuse_class()?;
+        let location = self.cursor.location();
         let sizes = [("BYTE", 1), ("SHORT", 2), ("LONG", 4), ("QUAD", 8), ("SQUAD", 8)];
         // These mean nothing for ELF.
         let idle = ["CONSTRUCTORS", "CREATE_OBJECT_SYMBOLS", "LINKER_VERSION"];
@@ -162,7 +163,7 @@ impl Parser<'_, '_> {
         } else if let Some(assert) = self.assert()? {
             OutputCommand::Assert(assert)
         } else if let Some(size) = self.call_choice(&sizes) {
-            OutputCommand::Data { size, value: self.closed(Self::expr)? }
+            OutputCommand::Data { size, value: self.closed(Self::expr)?, location }
         } else if self.cursor.eat_call("FILL") {
             OutputCommand::Fill(self.closed(Self::fill)?)
         } else if self.cursor.eat_keyword("ASCIZ") {

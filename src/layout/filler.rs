@@ -1,0 +1,61 @@
+//! What the gaps in a section are filled with.
+
+use crate::args::Machine;
+use crate::script::ast::{Expr, ExprKind, Fill};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filler {
+    /// The last word ends with the gap, because what follows a gap is aligned.
+    Word([u8; 4]),
+    /// As few x86 instructions as do nothing.
+    X86Nops,
+}
+
+/// By length. These are the encodings that the processor manuals recommend.
+const X86_NOPS: [&[u8]; 10] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0x00],
+    &[0x0f, 0x1f, 0x40, 0x00],
+    &[0x0f, 0x1f, 0x44, 0x00, 0x00],
+    &[0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
+    &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
+    &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+    &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+];
+const AARCH64_NOP: u32 = 0xd503_201f;
+
+impl Filler {
+    pub const ZEROS: Self = Self::Word([0; 4]);
+    /// Every filler repeats after this many bytes.
+    pub const PERIOD: usize = 2 * X86_NOPS.len();
+
+    pub fn nops(machine: Machine) -> Self {
+        match machine {
+            Machine::X86_64 => Self::X86Nops,
+            Machine::Aarch64 => Self::Word(AARCH64_NOP.to_le_bytes()),
+        }
+    }
+
+    /// A script's pattern, if it is plainly one byte over and over.
+    pub fn uniform(fill: &Fill) -> Option<Self> {
+        let Fill::Value(Expr { kind: ExprKind::Number(number), .. }) = fill else { return None };
+        let word = (*number as u32).to_be_bytes();
+        (word == [word[0]; 4]).then_some(Self::Word(word))
+    }
+
+    #[inline]
+    pub fn fill(self, gap: &mut [u8]) {
+        match self {
+            Self::Word(pattern) => {
+                let (first, words) = gap.as_rchunks_mut::<4>();
+                first.copy_from_slice(&pattern[4 - first.len()..]);
+                words.fill(pattern);
+            }
+            Self::X86Nops => {
+                gap.chunks_mut(X86_NOPS.len()).for_each(|nop| nop.copy_from_slice(X86_NOPS[nop.len() - 1]))
+            }
+        }
+    }
+}
