@@ -9,7 +9,8 @@ use hashbrown::HashSet;
 
 use super::values::Value;
 use super::{
-    BANNER, BuildId, Command, Config, Icf, InputArg, InputSource, InputState, Name, OutputKind, Report, Strip,
+    BANNER, BuildId, Command, Config, Format, Icf, InputArg, InputSource, InputState, Machine, Name, OutputKind,
+    Report, Strip,
 };
 use crate::diagnostic::{Context, Error, Result};
 use crate::{ensure, error};
@@ -24,6 +25,7 @@ pub(super) struct Builder {
     /// What an option such as `--help` prints in place of linking.
     pub answer: Option<Vec<u8>>,
     pub print_sysroot: bool,
+    pub print_output_format: bool,
     pub default_script: Option<PathBuf>,
     pub shared: bool,
     pub pie: bool,
@@ -84,6 +86,14 @@ impl Builder {
         if self.print_sysroot {
             let sysroot = self.config.sysroot.unwrap_or_default();
             return Ok(Command::Print([sysroot.as_os_str().as_bytes(), b"\n"].concat()));
+        }
+        if self.print_output_format {
+            let format = match (self.config.output_format, self.config.machine) {
+                (Some(Format::Binary), _) => "binary\n",
+                (_, Some(Machine::Aarch64)) => "elf64-littleaarch64\n",
+                _ => "elf64-x86-64\n",
+            };
+            return Ok(Command::Print(format.into()));
         }
         let is_script = |input: &InputArg| matches!(input.source, InputSource::Script(_));
         if let Some(script) = self.default_script.take().filter(|_| !self.config.inputs.iter().any(is_script)) {

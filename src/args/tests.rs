@@ -211,3 +211,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_output_format_follows_the_emulation() {
+    assert_eq!(printed("--print-output-format"), "elf64-x86-64\n");
+    assert_eq!(printed("--print-output-format -maarch64linux"), "elf64-littleaarch64\n");
+}

@@ -24,7 +24,8 @@ pub(super) const OPTIONS: &[Opt] = &[
         --warn-rwx-segments --no-warn-rwx-segments --error-rwx-segments --no-error-rwx-segments --warn-search-mismatch \
         --no-warn-search-mismatch --detect-odr-violations --disable-multiple-abs-defs --lto-pgo-warn-mismatch \
         --no-lto-pgo-warn-mismatch --enable-non-contiguous-regions-warnings --print-map-discarded \
-        --no-print-map-discarded --print-map-locals --no-print-map-locals --vs-diagnostics"),
+        --no-print-map-discarded --print-map-locals --no-print-map-locals --vs-diagnostics --no-enum-size-warning \
+        --no-wchar-size-warning"),
     ignored("-G --gpsize -A --architecture -Y --assert --hash-size --max-cache-size --fuse-ld --flto-partition \
         --ctf-share-types --icf-iterations --split-stack-adjust-size --stub-group-size --lto-known-safe-vtables \
         --thread-count-initial --thread-count-middle --thread-count-final=VALUE"),

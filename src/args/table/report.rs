@@ -109,6 +109,7 @@ pub(super) const RUNNING: &[Opt] = &[
     with!("--print-completions=bash|zsh|fish", "Print a shell's completions",
         |b, v| b.answer = Some(help::completions(v.choose(&[Shell::Bash, Shell::Zsh, Shell::Fish])?))),
     flag("--print-sysroot", "Print the sysroot", |b| b.print_sysroot = true),
+    flag("--print-output-format", "Print GNU ld's name for the format of -m", |b| b.print_output_format = true),
 ];
 
 fn thread_count(value: Value) -> Result<usize> {

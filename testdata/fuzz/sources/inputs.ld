@@ -1,0 +1,3 @@
+INCLUDE layout.ld
+GROUP(AS_NEEDED(x86_64/libshared.so))
+OUTPUT_FORMAT(elf64-x86-64) OUTPUT_ARCH(i386:x86-64)
