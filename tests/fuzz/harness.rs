@@ -123,7 +123,7 @@ fn link_input(input: &[u8], files: &str) -> Result<()> {
 
 fn link(argv: Vec<OsString>) -> Result<()> {
     let Command::Link(mut config) = args::parse(&argv)? else { return Ok(()) };
-    // Nothing that an input names may be run.
-    (config.lto.plugin, config.error_handling_script) = (None, None);
+    // No plugin or program may run, whether an input names it or the linker finds it.
+    (config.lto.plugin, config.error_handling_script) = (Some("./absent".into()), None);
     rld::link::link(&config).map(drop)
 }
