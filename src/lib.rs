@@ -9,6 +9,7 @@ pub mod driver;
 mod eh_frame;
 mod elf;
 mod explain;
+mod gdb_index;
 mod icf;
 mod input;
 mod interner;

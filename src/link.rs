@@ -46,8 +46,8 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     // The map helps to find out why a layout is wrong.
     let verdict = layout::check(&locator, &bindings);
     let targets = draft.synthetic.resolve(&locator, bindings);
-    let image =
-        Image { program, layout: &draft.layout, locator: &locator, synthetic: &draft.synthetic, targets: &targets };
+    let Draft { layout, synthetic, .. } = &draft;
+    let image = Image { program, layout, locator: &locator, synthetic, targets: &targets, compressed: &[] };
     explain::describe(&image)?;
     verdict?;
     let leftovers = Leftovers { input_size: inputs.size, old_output: output::write(&image, &decisions)? };

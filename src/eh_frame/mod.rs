@@ -86,16 +86,11 @@ impl ObjectFrames {
         bindings: &[Binding],
     ) -> Result<(), &'static str> {
         let section = &sections.sections[position as usize];
-        let (bytes, mut relocs) = (section.bytes(), section.relocs);
+        let (bytes, relocs) = (section.bytes(), section.sorted_relocs());
         if u32::try_from(bytes.len()).is_err() {
             return Err("is larger than 4 GiB");
         }
         prefetch_table(bytes, bytes.len());
-        if !relocs.is_sorted_by_key(Rela::offset) {
-            let sorted = relocs.to_vec().leak();
-            sorted.sort_by_key(Rela::offset);
-            relocs = sorted;
-        }
         let (table, first_record, first_cie) = (self.tables.len() as u32, self.records.len(), self.cies.len());
         self.records.reserve(relocs.len().min(sections.sections.len().max(16)) + 2);
         let (mut offset, mut next_reloc) = (0, 0);

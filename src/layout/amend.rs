@@ -21,6 +21,9 @@ impl Layout {
                 renumber(&mut section.info);
             }
         }
+        for statement in &mut self.statements {
+            statement.section += if statement.section < at { early } else { late } as usize;
+        }
         let mut old = std::mem::replace(&mut self.sections, first).into_iter();
         self.sections.reserve_exact(old.len() + more.len());
         self.sections.extend(old.by_ref().take(at).chain(more));
@@ -44,7 +47,7 @@ impl OutputSection {
     /// A section that only [`Layout::insert_sections`] will see.
     pub fn made(made: Made, parts: Vec<Part>) -> Self {
         let MadeSection { name, kind, traits, align, entry_size, .. } = MadeSection::new(made, Vec::new());
-        Self { kind, traits, align, entry_size, parts, ..Self::new(name) }
+        Self { kind, traits, align, entry_size, parts, made: 1 << made as u32, ..Self::new(name) }
     }
 }
 

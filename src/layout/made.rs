@@ -30,6 +30,9 @@ pub enum Made {
     ReadOnlyCopies,
     Copies,
     Comment,
+    GdbIndex,
+    /// Replaces the contents of another section.
+    Compressed,
     StackNote,
     Group,
     /// The inputs' own, under `-r` and `--emit-relocs`.
@@ -90,6 +93,8 @@ impl MadeSection {
             ReadOnlyCopies => (".bss.rel.ro", SHT_NOBITS, write, 1, 0, None),
             Copies => (".bss", SHT_NOBITS, write, 1, 0, None),
             Comment => (".comment", SHT_PROGBITS, Traits::MERGE | Traits::STRINGS, 1, 1, None),
+            GdbIndex => (".gdb_index", SHT_PROGBITS, none, 4, 0, None),
+            Compressed => ("", SHT_PROGBITS, none, 8, 0, None),
             StackNote => (".note.GNU-stack", SHT_PROGBITS, none, 1, 0, None),
             Group => (".group", SHT_GROUP, none, 4, 4, Some(Symbols)),
             KeptRelocations => (".rela", SHT_RELA, none, 8, RELA_SIZE, Some(Symbols)),

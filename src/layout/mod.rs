@@ -20,6 +20,7 @@ mod collect;
 mod filler;
 mod locator;
 mod made;
+mod names;
 mod offsets;
 mod orphans;
 mod phdrs;
@@ -58,8 +59,6 @@ pub struct Layout {
     /// In the order of the section header table, which has the null section before them.
     pub sections: Vec<OutputSection>,
     pub segments: Vec<Segment>,
-    /// The contents of `.shstrtab`.
-    pub section_names: Vec<u8>,
     pub container: Container,
     /// The address of the file header, or of the first section if the header is not loaded.
     pub base: u64,
@@ -76,6 +75,8 @@ pub struct Layout {
     loaded_size: u64,
     /// By run ID.
     run_places: Vec<Place>,
+    /// The indices of the sections whose names `.shstrtab` spells out.
+    name_owners: Vec<u32>,
     made: [Option<Extent>; Made::COUNT],
     /// For each linker-defined symbol.
     linker_places: Vec<Place>,
@@ -202,12 +203,12 @@ impl Layout {
     }
 
     fn new(material: &Material, sections: Vec<OutputSection>) -> Self {
-        let (segments, section_names, patterns, statements, linker_places, faults) = Default::default();
+        let (segments, name_owners, patterns, statements, linker_places, faults) = Default::default();
         let regions = &material.program.sections.placement.outline.regions;
         Self {
             sections,
             segments,
-            section_names,
+            name_owners,
             container: Container::of(material.program),
             base: 0,
             section_headers_offset: 0,
@@ -259,19 +260,6 @@ impl Layout {
     fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
         let made = self.made.iter_mut().flatten().map(|extent| &mut extent.start);
         made.chain(&mut self.run_places).chain(&mut self.linker_places).chain(&mut self.islands)
-    }
-
-    fn name_sections(&mut self) {
-        self.section_names = vec![0];
-        for section in &mut self.sections {
-            section.name_offset = self.section_names.len() as u32;
-            self.section_names.extend(section.name.iter().chain(&[0]));
-        }
-        let is_names = |part: &&mut Part| matches!(part.content, Content::Made { made: Made::SectionNames, .. });
-        if let Some(part) = self.sections.iter_mut().rev().filter_map(|section| section.parts.last_mut()).find(is_names)
-        {
-            part.size = self.section_names.len() as u64;
-        }
     }
 
     /// Fills in each header's references to other sections.

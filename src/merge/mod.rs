@@ -5,19 +5,26 @@
 
 mod index;
 mod split;
+mod tails;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use index::{Piece, PieceIndex};
+use tails::{Tail, TailList};
 
+use crate::args::Optimize;
 use crate::diagnostic::{Result, gather};
 use crate::interner::{BATCH, Interner, Table};
 use crate::live::Live;
 use crate::sections::{Kind, MergeKey, Mergeable, Section};
 use crate::symbols::Program;
 use crate::sys::cpu::prefetch;
+use crate::trace::Detail;
 use crate::{elf, error, parallel, trace};
+
+/// The home of a tail until its host has one.
+const IN_HOST: u64 = u64::MAX;
 
 pub struct Merged {
     /// Every mergeable section, in input order.
@@ -96,10 +103,19 @@ pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
 
     let tables: Vec<Table> = interners.into_iter().map(Interner::finish).collect();
     let homes: Vec<Vec<AtomicU64>> = tables.iter().map(|table| bytemuck::zeroed_vec(table.id_limit())).collect();
+    let tails = match program.config.optimize {
+        Optimize::MergeTails => tails::find(program, &split, &first_of_object, &tables),
+        _ => Vec::new(),
+    };
+    for_each_tail(&tails, &homes, |tail, homes| homes[tail.id as usize].store(IN_HOST, Relaxed));
     let placed = parallel::map_items("Place pieces", split, detail, |file, mut sections| {
         for (pieces, index) in sections.iter_mut().zip(first_of_object[file]..) {
             let group = pieces.group as usize;
-            pieces.place(index, keys[group].align_log2, &tables[group], &homes[group]).ok_or_else(|| {
+            let is_kept = |id: u32| {
+                tables[group].owner(id) == index
+                    && (tails.is_empty() || homes[group][id as usize].load(Relaxed) != IN_HOST)
+            };
+            pieces.place(index, keys[group].align_log2, is_kept, &homes[group]).ok_or_else(|| {
                 error!(
                     "{}: a mergeable section grows past 4 GiB when its pieces are aligned",
                     program.files.objects[file].file
@@ -108,9 +124,28 @@ pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
         }
         Ok(sections)
     });
+    place_tails(&tails, &homes);
     let mut sections = Vec::with_capacity(count as usize);
     gather(placed)?.into_iter().for_each(|placed| sections.extend(placed));
     Ok(Merged { sections, first_of_object, homes })
+}
+
+fn for_each_tail(tails: &[TailList], homes: &[Vec<AtomicU64>], body: impl Fn(&Tail, &[AtomicU64]) + Sync) {
+    let visit = |list: usize| tails[list].1.iter().for_each(|tail| body(tail, &homes[tails[list].0]));
+    parallel::for_each("Place tails", tails.len(), |_| Detail::None, visit);
+}
+
+/// Gives each tail a home in its host. One with several hosts takes the first in the output.
+fn place_tails(tails: &[TailList], homes: &[Vec<AtomicU64>]) {
+    // Only the empty string can have a tail for its host, so it waits for a second round.
+    for is_empty in [false, true] {
+        for_each_tail(tails, homes, |tail, homes| {
+            if tail.is_empty == is_empty {
+                let home = homes[tail.host as usize].load(Relaxed).saturating_add(tail.distance.into());
+                homes[tail.id as usize].fetch_min(home, Relaxed);
+            }
+        });
+    }
 }
 
 /// Large groups are debug strings, which are long and mostly repeats.
@@ -163,10 +198,10 @@ impl Scratch {
 }
 
 impl Pieces {
-    fn place(&mut self, index: u32, align_log2: u8, table: &Table, homes: &[AtomicU64]) -> Option<()> {
+    fn place(&mut self, index: u32, align_log2: u8, is_kept: impl Fn(u32) -> bool, homes: &[AtomicU64]) -> Option<()> {
         let mut size = 0;
         self.kept.retain(|piece| {
-            let is_kept = table.owner(piece.id) == index;
+            let is_kept = is_kept(piece.id);
             if is_kept {
                 size = elf::align_up(size, 1 << align_log2);
                 homes[piece.id as usize].store(u64::from(index) << 32 | size, Relaxed);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::elf::{Rela, RelaFields};
+use crate::elf::{Rela, RelaFields, Shdr};
 use crate::layout::{Container, Content, Filler, Part};
 use crate::sections::{Kind, SectionId, Traits};
 use crate::synthetic::Image;
@@ -33,7 +33,8 @@ pub struct Item {
 
 pub enum Source {
     FileHeaders,
-    SectionHeaders,
+    /// From the one with this index on.
+    SectionHeaders(usize),
     Part(Content),
     Slice(Box<Slice>),
 }
@@ -66,13 +67,13 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
         }
     }
     if layout.container == Container::Elf {
-        let offset = layout.section_headers_offset;
-        items.push(Item {
-            offset,
-            size: layout.file_size - offset,
+        let size = layout.file_size - layout.section_headers_offset;
+        items.extend((0..size).step_by(BLOCK_SIZE as usize).map(|start| Item {
+            offset: layout.section_headers_offset + start,
+            size: BLOCK_SIZE.min(size - start),
             section: usize::MAX,
-            source: Source::SectionHeaders,
-        });
+            source: Source::SectionHeaders(start as usize / size_of::<Shdr>()),
+        }));
     }
     if !items.is_sorted_by_key(|item| item.offset) {
         items.sort_by_key(|item| item.offset);

@@ -94,14 +94,20 @@ fn os_abi(image: &Image) -> elf::OsAbi {
     }
 }
 
-pub fn write_section_headers(layout: &Layout, out: &mut [u8]) {
+pub fn write_section_headers(layout: &Layout, first: usize, out: &mut [u8]) {
+    let write_from = |first: usize, headers: &mut [Shdr]| {
+        headers.iter_mut().zip(&layout.sections[first - 1..]).for_each(|(out, section)| *out = section_header(section));
+    };
+    if first != 0 {
+        return write_from(first, elf::records_mut(out));
+    }
     out[..size_of::<Shdr>()].fill(0);
     let [null, headers @ ..] = elf::records_mut::<Shdr>(out) else { return };
     // Numbers that are too large for the file header go in the null section's.
     let if_wide = |number: u32| if number < elf::SHN_LORESERVE.into() { 0 } else { number };
     null.sh_size = U64::new(LE, if_wide(layout.sections.len() as u32 + 1).into());
     null.sh_link = U32::new(LE, if_wide(names_index(layout)));
-    headers.iter_mut().zip(&layout.sections).for_each(|(out, section)| *out = section_header(section));
+    write_from(1, headers);
 }
 
 fn section_header(section: &OutputSection) -> Shdr {

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod build_id;
+mod compress;
 mod headers;
 mod relocate;
 mod section;
@@ -32,16 +33,22 @@ const MOST_TAKING_TURNS: usize = 12;
 /// Returns a handle on the file that the output replaced.
 pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
     let _phase = trace::phase!("Write output file");
-    let (config, layout) = (image.program.config, image.layout);
+    let config = image.program.config;
     let path = image.program.inputs.output_path(config);
     let cannot_write = || format!("cannot write {}", path.display());
-    let writer = Writer {
+    let mut writer = Writer {
         image: *image,
         decisions,
         slots: image.slot_addresses(),
-        got_base: layout.got_base(image.program),
+        got_base: image.layout.got_base(image.program),
         entry: headers::entry_point(image),
     };
+    let mut compressed = compress::compress(&writer)?;
+    let early_faults = compressed.as_mut().map_or_else(Vec::new, |compressed| std::mem::take(&mut compressed.faults));
+    if let Some(compressed) = &compressed {
+        (writer.image.layout, writer.image.compressed) = (&compressed.layout, &compressed.pieces);
+    }
+    let (image, layout) = (&writer.image, writer.image.layout);
     let (items, blocks) = blocks::cut(image);
     let file = {
         let _phase = trace::phase!("Create output file");
@@ -50,10 +57,11 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
             .context(cannot_write)?
     };
 
-    let names: Vec<Detail> =
-        layout.sections.iter().map(|section| trace::text(|| section.name.as_bstr().to_string())).collect();
     let spans = stream::spans(&blocks);
-    let detail = |span: usize| names.get(items[spans[span][0].items.end - 1].section).copied().unwrap_or(Detail::None);
+    let detail = |span: usize| {
+        let section = layout.sections.get(items[spans[span][0].items.end - 1].section);
+        section.map_or(Detail::None, |section| trace::text(|| section.name.as_bstr().to_string()))
+    };
     let written = parallel::map_with(
         "Write block",
         spans.len(),
@@ -74,7 +82,7 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
     written.sort_unstable_by_key(|span| span.0);
     let (digests, faults): (Vec<_>, Vec<_>) = written.into_iter().flat_map(|span| span.1).unzip();
     check_inputs_unshrunk()?;
-    diagnostic::forgivable(config.noinhibit_exec, Error::all(faults.into_iter().flatten()))?;
+    diagnostic::forgivable(config.noinhibit_exec, Error::all(faults.into_iter().flatten().chain(early_faults)))?;
     diagnostic::check_warnings()?;
 
     let _phase = trace::phase!("Publish output file");
@@ -117,6 +125,7 @@ impl Writer<'_> {
             end = start + item.size as usize;
             self.write_item(item, &mut bytes[start..end], &mut faults);
         }
+        bytes[end..].fill(0);
         faults
     }
 
@@ -124,7 +133,7 @@ impl Writer<'_> {
         let image = &self.image;
         let object = match &item.source {
             Source::FileHeaders => return headers::write_file_headers(image, self.entry, out),
-            Source::SectionHeaders => return headers::write_section_headers(image.layout, out),
+            &Source::SectionHeaders(first) => return headers::write_section_headers(image.layout, first, out),
             &Source::Part(Content::Made { made, piece }) => {
                 faults.extend(image.write_made(made, piece as usize, out).err());
                 image.object_of(made, piece as usize)

@@ -40,6 +40,7 @@ impl Tables {
             let section = program.sections.objects[file].get(id);
             let start = locator.section(id).unwrap_or_default().address;
             let mut holds_lists = None;
+            let find_lists = || matches!(section.name(&program.files.objects[file]), b".debug_loc" | b".debug_ranges");
             for (relocs, distance) in stretches(locator.kept, file, section) {
                 let relocs = &relocs[piece.relocs.start..];
                 let written;
@@ -48,22 +49,19 @@ impl Tables {
                     let failed = |fault| explain::relocation_fault(program, id, reloc, fault);
                     let (&number, target) = (object.numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
                         .ok_or_else(|| failed(Fault::InvalidSymbol))?;
-                    let (kind, addend) = match self.section_addresses.get((number as usize).wrapping_sub(1)) {
-                        Some(&base) => {
-                            let address = target.plus(reloc.addend(), locator);
-                            (reloc.kind(), address.ok_or_else(|| failed(Fault::OutsidePieces))?.wrapping_sub(base))
-                        }
-                        None if number != 0 || matches!(target.class, Class::Null | Class::Absolute) => {
-                            (reloc.kind(), reloc.addend())
-                        }
-                        // Its target is gone. Two zeros would end a list of ranges early.
-                        None if *holds_lists.get_or_insert_with(|| {
-                            matches!(section.name(&program.files.objects[file]), b".debug_loc" | b".debug_ranges")
-                        }) =>
-                        {
-                            (reloc.kind(), 1)
-                        }
-                        None => (NONE, 0),
+                    let addend = match self.section_addresses.get((number as usize).wrapping_sub(1)) {
+                        Some(&base) => match target.plus(reloc.addend(), locator) {
+                            None if section.is_alloc() => return Err(failed(Fault::OutsidePieces)),
+                            address => address.map(|address| address.wrapping_sub(base)),
+                        },
+                        None => (number != 0 || matches!(target.class, Class::Null | Class::Absolute))
+                            .then_some(reloc.addend()),
+                    };
+                    let (kind, number, addend) = match addend {
+                        Some(addend) => (reloc.kind(), number, addend),
+                        // Its target is gone, and two zeros would end a list of ranges early.
+                        None if *holds_lists.get_or_insert_with(find_lists) => (reloc.kind(), 0, 1),
+                        None => (NONE, 0, 0),
                     };
                     *out = elf::rela(start.wrapping_add(distance).wrapping_add(reloc.offset()), kind, number, addend);
                 }

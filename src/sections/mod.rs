@@ -16,7 +16,7 @@ use placement::{Placement, Slot};
 
 use crate::args::Config;
 use crate::diagnostic::{Result, gather};
-use crate::elf::{self, GnuPropertyType, Rela, SectionFlags, ShdrFields};
+use crate::elf::{self, GnuPropertyType, Rela, RelaFields, SectionFlags, ShdrFields};
 use crate::input::{Files, Inputs, Object};
 use crate::{ensure, parallel, trace};
 
@@ -100,7 +100,8 @@ pub enum Kind {
     /// Strings or constants, of which the output has one copy each.
     Mergeable,
     EhFrame,
-    /// Turned out not to be needed: the space of a common symbol that lost, or a description of a discarded section.
+    /// Turned out not to be needed: the space of a common symbol that lost, a description of a discarded section,
+    /// or names that only `.gdb_index` reads.
     Unused,
 }
 
@@ -295,6 +296,16 @@ impl Section {
     #[inline]
     pub fn is_alloc(&self) -> bool {
         self.traits.contains(Traits::ALLOC)
+    }
+
+    /// By offset. They nearly always are in the file.
+    pub fn sorted_relocs(&self) -> &'static [Rela] {
+        if self.relocs.is_sorted_by_key(Rela::offset) {
+            return self.relocs;
+        }
+        let sorted = self.relocs.to_vec().leak();
+        sorted.sort_by_key(Rela::offset);
+        sorted
     }
 
     pub fn name(&self, object: &Object) -> &'static [u8] {

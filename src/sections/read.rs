@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::elf::{self, LE, Shdr, ShdrFields, SymFields};
 use crate::input::{Files, Object, malformed};
 use crate::sys::cpu::prefetch;
-use crate::bail;
+use crate::{bail, gdb_index};
 
 const LARGEST_ALIGNMENT: u64 = 1 << 32;
 /// No processor addresses more, and sums of such sizes cannot wrap unnoticed.
@@ -117,6 +117,8 @@ impl<'a> Reader<'a> {
                 is_legacy = traits.contains(Traits::DEBUG) && name_onward.starts_with(decode::LEGACY_PREFIX);
                 if name == b".eh_frame" {
                     kind = Kind::EhFrame;
+                } else if self.config.gdb_index && gdb_index::NAME_SECTIONS.contains(&name) {
+                    kind = Kind::Unused;
                 } else if is_old_list(name) && self.placement.is_array(placed.slot, &mut self.known_names) {
                     self.reversed.push(position);
                 }
@@ -221,8 +223,12 @@ impl<'a> Reader<'a> {
     fn prepare_for_next_link(&self, object: &Object, out: &mut ObjectSections) {
         for position in 0..out.sections.len() {
             // A header has room for one link, and `.text` is the one section that most objects have in common.
-            let described = out.linked_to(object, &out.sections[position]).map(|id| out.get(id));
-            if described.is_some_and(|described| described.slot == Slot::ALONE || described.name(object) != b".text") {
+            let section = &out.sections[position];
+            let is_placed_by_script = self.placement.rule(section.slot).is_some();
+            let can_share = |described: &Section| {
+                described.slot != Slot::ALONE && (is_placed_by_script || described.name(object) == b".text")
+            };
+            if out.linked_to(object, section).is_some_and(|id| !can_share(out.get(id))) {
                 out.sections[position].slot = Slot::ALONE;
             }
             // That link may yet find a `__start_` symbol for it.

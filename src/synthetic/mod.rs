@@ -24,6 +24,7 @@ pub use targets::{SlotAddresses, State, Target, Targets};
 use crate::args::Stack;
 use crate::diagnostic::Result;
 use crate::elf;
+use crate::gdb_index::{self, GdbIndex};
 use crate::layout::{self, Kept, Layout, Locator, Made, MadeSection, Runs};
 use crate::relocatable::{self, Tables};
 use crate::sections::Traits;
@@ -40,6 +41,7 @@ pub struct Synthetic {
     dynamic: dynamic::Dynamic,
     symbol_table: symbol_table::SymbolTable,
     tables: Tables,
+    gdb_index: GdbIndex,
 }
 
 /// The laid-out output: all that is needed to write any part of it.
@@ -50,6 +52,8 @@ pub struct Image<'a> {
     pub locator: &'a Locator<'a>,
     pub synthetic: &'a Synthetic,
     pub targets: &'a Targets,
+    /// The pieces of compressed sections, once there are any.
+    pub compressed: &'a [Vec<u8>],
 }
 
 pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synthetic> {
@@ -61,7 +65,17 @@ pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synth
     let relocations = dynamic_relocations::Relocations::plan(program, kept, &slots);
     let dynamic = dynamic::Dynamic::plan(program, kept, &slots, &relocations, &mut dynamic_symbols);
     let symbol_table = symbol_table::SymbolTable::collect(program, bindings, kept, &slots)?;
-    Ok(Synthetic { notes, slots, dynamic_symbols, relocations, dynamic, symbol_table, tables: Tables::default() })
+    let gdb_index = gdb_index::build(program, bindings, kept)?;
+    Ok(Synthetic {
+        notes,
+        slots,
+        dynamic_symbols,
+        relocations,
+        dynamic,
+        symbol_table,
+        tables: Tables::default(),
+        gdb_index,
+    })
 }
 
 impl Synthetic {
@@ -106,6 +120,7 @@ impl Synthetic {
             sections.extend(unwind_index::sections(program, kept));
             sections.extend(MadeSection::whole(Made::Comment, COMMENT.len()));
         }
+        sections.extend(self.gdb_index.section());
         sections.extend(self.symbol_table.sections());
         sections.push(MadeSection::new(Made::SectionNames, vec![0]));
         sections.sort_by_key(|section| section.made);
@@ -146,11 +161,13 @@ impl Image<'_> {
             Made::GotPlt => plt::write_slots(self, out),
             Made::UnwindTerminator | Made::StackNote | Made::ReadOnlyCopies | Made::Copies => out.fill(0),
             Made::Comment => out.copy_from_slice(COMMENT.as_bytes()),
+            Made::GdbIndex => self.synthetic.gdb_index.write(self.locator, piece, out),
+            Made::Compressed => out.copy_from_slice(&self.compressed[piece]),
             Made::Group => write_all(out, tables.group_words(piece).map(u32::to_le_bytes)),
             Made::KeptRelocations => return tables.write_relocations(self, piece, elf::records_mut(out)),
             Made::Symbols => symbol_table.write_symbols(self, piece, elf::records_mut(out)),
             Made::WideSectionIndices => symbol_table.write_wide_indices(self, piece, out),
-            Made::SectionNames => out.copy_from_slice(&self.layout.section_names),
+            Made::SectionNames => write_names(out, self.layout.section_names(piece)),
             Made::Strings => symbol_table.write_strings(piece, out),
         }
         Ok(())

@@ -27,6 +27,7 @@ from linker import (
 )
 
 TOPICS = ("corrupt_inputs", "unfinished_links", "output_file", "scale", "odd_inputs", "determinism", "traces")
+LONG_TOPICS = ("huge_outputs",)
 
 
 def run_case(ld: Linker, function: Case) -> tuple[bool, str]:
@@ -46,15 +47,16 @@ def run_case(ld: Linker, function: Case) -> tuple[bool, str]:
 
 
 def main() -> int:
-    for topic in TOPICS:
-        importlib.import_module(topic)  # registers its checks
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("linker", metavar="LINKER")
     parser.add_argument(
         "--only", metavar="NAME", action="append", help="run this case alone; may be a glob, may be repeated"
     )
     parser.add_argument("--keep", metavar="DIR", type=Path, help="save the mutants that break the linker here")
+    parser.add_argument("--long", action="store_true", help="run the checks that write several GiB instead")
     options = parser.parse_args()
+    for topic in LONG_TOPICS if options.long else TOPICS:
+        importlib.import_module(topic)  # registers its checks
     path = shutil.which(options.linker)
     if path is None:
         parser.error(f"cannot run {options.linker}")

@@ -91,7 +91,7 @@ impl<'a> Chooser<'a> {
                 continue;
             }
             let name = elf::string_at(names, sym.name_offset()).unwrap_or_default();
-            if is_used || self.is_retained(name) && self.has_piece(file, binding) {
+            if (is_used || self.is_retained(name)) && self.has_piece(file, binding) {
                 piece.push(name, Symbol::Local(index as u32));
             }
         }
