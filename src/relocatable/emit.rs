@@ -3,14 +3,15 @@
 
 use super::Tables;
 use crate::arch::Fault;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::eh_frame::Record;
 use crate::elf::{self, Rela, RelaFields, RelocationType};
 use crate::explain;
-use crate::layout::Kept;
-use crate::sections::{Kind, Section};
+use crate::interner::BATCH;
+use crate::layout::{Kept, Place};
+use crate::sections::{Kind, Section, SectionId};
 use crate::symbols::Class;
-use crate::synthetic::Image;
+use crate::synthetic::{Image, State};
 
 /// `R_X86_64_NONE` and `R_AARCH64_NONE`.
 const NONE: RelocationType = RelocationType(0);
@@ -33,40 +34,92 @@ pub fn stretches<'a>(
 
 impl Tables {
     pub fn write_relocations(&self, image: &Image, piece: usize, mut out: &mut [Rela]) -> Result<()> {
-        let (program, locator, file) = (image.program, image.locator, self.object_of(piece));
-        let (object, targets) = (&self.objects[file], &image.targets.0[file]);
+        let (locator, file) = (image.locator, self.object_of(piece));
+        let object = &self.objects[file];
         let piece = &object.pieces[piece - object.first_piece as usize];
         for &id in locator.runs.members(file as u32, piece.run) {
-            let section = program.sections.objects[file].get(id);
-            let start = locator.section(id).unwrap_or_default().address;
-            let mut holds_lists = None;
-            let find_lists = || matches!(section.name(&program.files.objects[file]), b".debug_loc" | b".debug_ranges");
+            let section = image.program.sections.objects[file].get(id);
+            let (start, emitter) =
+                (locator.section(id).unwrap_or_default().address, Emitter { tables: self, image, file, id });
             for (relocs, distance) in stretches(locator.kept, file, section) {
                 let relocs = &relocs[piece.relocs.start..];
                 let written;
                 (written, out) = out.split_at_mut(relocs.len().min(out.len()));
-                for (out, reloc) in written.iter_mut().zip(relocs) {
-                    let failed = |fault| explain::relocation_fault(program, id, reloc, fault);
-                    let (&number, target) = (object.numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
-                        .ok_or_else(|| failed(Fault::InvalidSymbol))?;
-                    let addend = match self.section_addresses.get((number as usize).wrapping_sub(1)) {
-                        Some(&base) => match target.plus(reloc.addend(), locator) {
-                            None if section.is_alloc() => return Err(failed(Fault::OutsidePieces)),
-                            address => address.map(|address| address.wrapping_sub(base)),
-                        },
-                        None => (number != 0 || matches!(target.class, Class::Null | Class::Absolute))
-                            .then_some(reloc.addend()),
-                    };
-                    let (kind, number, addend) = match addend {
-                        Some(addend) => (reloc.kind(), number, addend),
-                        // Its target is gone, and two zeros would end a list of ranges early.
-                        None if *holds_lists.get_or_insert_with(find_lists) => (reloc.kind(), 0, 1),
-                        None => (NONE, 0, 0),
-                    };
-                    *out = elf::rela(start.wrapping_add(distance).wrapping_add(reloc.offset()), kind, number, addend);
-                }
+                emitter.emit(relocs, start.wrapping_add(distance), written)?;
             }
         }
         Ok(())
+    }
+}
+
+/// For one input section.
+struct Emitter<'a> {
+    tables: &'a Tables,
+    image: &'a Image<'a>,
+    file: usize,
+    id: SectionId,
+}
+
+impl Emitter<'_> {
+    /// Fills `out` from the start of `relocs`, whose offsets count from `start`.
+    fn emit(&self, relocs: &[Rela], start: u64, out: &mut [Rela]) -> Result<()> {
+        let (numbers, targets) = (&self.tables.objects[self.file].numbers, &self.image.targets.0[self.file]);
+        // References into mergeable sections wait, to be looked up together: that section, and the index in `out`.
+        let mut waiting = Vec::new();
+        for (index, (out, reloc)) in out.iter_mut().zip(relocs).enumerate() {
+            let (&number, target) = (numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
+                .ok_or_else(|| self.failed(reloc, Fault::InvalidSymbol))?;
+            let (offset, sum) = (start.wrapping_add(reloc.offset()), target.address.wrapping_add(reloc.addend()));
+            let with_addend = |addend| elf::rela(offset, reloc.kind(), number, addend);
+            *out = match self.tables.section_addresses.get((number as usize).wrapping_sub(1)) {
+                Some(_) if target.state == State::Piece => {
+                    waiting.push((target.mergeable(), index));
+                    with_addend(sum)
+                }
+                Some(&base) => with_addend(sum.wrapping_sub(base)),
+                None if number != 0 || matches!(target.class, Class::Null | Class::Absolute) => {
+                    with_addend(reloc.addend())
+                }
+                None => self.without_target(offset, reloc.kind()),
+            };
+        }
+        let mut batches = waiting.chunk_by(|one, next| one.0 == next.0).flat_map(|alike| alike.chunks(BATCH));
+        batches.try_for_each(|batch| self.look_up(batch, relocs, out))
+    }
+
+    /// Turns addends that are offsets in a mergeable input section into offsets in the output section.
+    fn look_up(&self, batch: &[(u32, usize)], relocs: &[Rela], out: &mut [Rela]) -> Result<()> {
+        let (locator, mut offsets, mut outcome) = (self.image.locator, [0; BATCH], Ok(()));
+        offsets.iter_mut().zip(batch).for_each(|(offset, &(_, index))| *offset = out[index].addend());
+        locator.kept.merged.locate_all(batch[0].0, &offsets[..batch.len()], |at, home| {
+            let out = &mut out[batch[at].1];
+            match home.map(|home| locator.home(home)) {
+                Some(Place { address, section }) => {
+                    let number = section - self.tables.group_count();
+                    let addend = address.wrapping_sub(self.tables.section_addresses[number as usize - 1]);
+                    *out = elf::rela(out.offset(), out.kind(), number, addend);
+                }
+                None if locator.program.sections.get(self.id).is_alloc() => {
+                    outcome = Err(self.failed(&relocs[batch[at].1], Fault::OutsidePieces));
+                }
+                None => *out = self.without_target(out.offset(), out.kind()),
+            }
+        });
+        outcome
+    }
+
+    #[cold]
+    fn without_target(&self, offset: u64, kind: RelocationType) -> Rela {
+        let program = self.image.program;
+        match program.sections.get(self.id).name(&program.files.objects[self.file]) {
+            // Two zeros would end a list early.
+            b".debug_loc" | b".debug_ranges" => elf::rela(offset, kind, 0, 1),
+            _ => elf::rela(offset, NONE, 0, 0),
+        }
+    }
+
+    #[cold]
+    fn failed(&self, reloc: &Rela, fault: Fault) -> Error {
+        explain::relocation_fault(self.image.program, self.id, reloc, fault)
     }
 }
