@@ -17,6 +17,7 @@ pub fn exit_before_cleanup(status: i32, old_output: Option<OwnedFd>) -> ! {
         // SAFETY: the new process has a stack of its own and only makes system calls. If it cannot be created, this
         // one does the clean-up. `_exit` keeps the pipe's write end open to the last.
         unsafe {
+            libc::fflush(std::ptr::null_mut());
             libc::clone(
                 outlive,
                 stack.byte_add(STACK).cast(),
