@@ -89,6 +89,8 @@ pub struct Link {
     /// The part of the useful time that lies outside parallel regions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub serial_work_us: Option<u64>,
+    /// The writer adds these itself, in pieces.
+    #[serde(skip_serializing)]
     pub inputs: Vec<InputRow>,
 }
 
@@ -190,7 +192,8 @@ impl Text {
     pub const OFFLOAD: Self = Self(2);
     pub const WORKER: Self = Self(3);
     pub const PLUGIN: Self = Self(4);
-    const PREDEFINED: [&str; 5] = ["", "phase", "offload", "worker", "plugin"];
+    pub const SERIAL: Self = Self(5);
+    const PREDEFINED: [&str; 6] = ["", "phase", "offload", "worker", "plugin", "serial"];
 
     pub fn index(self) -> usize {
         self.0 as usize

@@ -50,6 +50,7 @@ pub fn nest(slices: &mut [Slice]) {
 /// Nests a lane and removes what a viewer would draw badly: empty slices, and those that repeat their parent.
 pub fn tidy(slices: &mut Vec<Slice>) {
     nest(slices);
+    let count = slices.len();
     let mut labels: Vec<(Text, Text)> = Vec::new();
     slices.retain(|slice| {
         labels.truncate(slice.depth as usize);
@@ -57,7 +58,9 @@ pub fn tidy(slices: &mut Vec<Slice>) {
         labels.push((slice.name, slice.detail));
         slice.duration != 0 && !repeats
     });
-    nest(slices);
+    if slices.len() != count {
+        nest(slices);
+    }
 }
 
 /// For each slice of a nested lane, the time that none of its children covers.
@@ -84,11 +87,16 @@ pub struct Tally {
 impl Tally {
     /// Each lane's slices must come together, parents first.
     pub fn add(&mut self, lane: usize, slice: &Slice) {
+        self.add_series(lane, slice, 1);
+    }
+
+    /// For a slice that stands for `count` scopes, back to back.
+    pub fn add_series(&mut self, lane: usize, slice: &Slice, count: u64) {
         let empty = Total { name: slice.name, category: slice.category, ..Total::default() };
         let (total, last_lane, last_end) = self.sums.entry(slice.name).or_insert((empty, lane, 0));
         if *last_lane != lane || slice.start >= *last_end {
             total.duration = total.duration.saturating_add(slice.duration);
-            total.count += 1;
+            total.count += count;
             (*last_lane, *last_end) = (lane, slice.end());
         }
     }

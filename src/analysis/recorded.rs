@@ -16,8 +16,8 @@ use crate::trace::{self, Detail, Kind, LaneRecords, Record, Recording};
 
 /// The version of the `link` record.
 const FORMAT: u32 = 1;
-/// A thread that goes this long without a task has ended its run of them.
-const IDLE_NS: u64 = 100_000;
+/// A phase's stretch of serial work gets a slice if it is this long.
+const NOTABLE_STRETCH_NS: u64 = 50_000;
 
 /// What the recording does not know about its link.
 pub struct Setting {
@@ -27,24 +27,18 @@ pub struct Setting {
     pub granularity_us: u64,
 }
 
-/// A record with its end settled, or a run of tasks.
-#[derive(Clone, Copy)]
-struct Scope {
-    /// In nanoseconds, and with no detail yet.
-    slice: Slice,
-    record: Option<&'static Record>,
-    is_unfinished: bool,
-}
-
 struct Builder<'a> {
     recording: &'a Recording,
     outcome: Outcome,
+    granularity_us: u64,
     strings: Strings,
     names: HashMap<*const str, Text>,
     details: HashMap<Detail, Text>,
     activity: Activity,
     /// For each region, the name of a thread's run of tasks in it.
     run_names: Vec<Text>,
+    /// In nanoseconds.
+    tally: Tally,
 }
 
 pub fn to_trace(recording: &Recording, setting: Setting) -> Trace {
@@ -52,25 +46,34 @@ pub fn to_trace(recording: &Recording, setting: Setting) -> Trace {
     let mut builder = Builder {
         recording,
         outcome: link.outcome,
+        granularity_us,
         strings: Strings::default(),
         names: HashMap::new(),
         details: HashMap::new(),
         activity: Activity { threads: link.threads, ..Activity::default() },
         run_names: Vec::new(),
+        tally: Tally::default(),
     };
-    builder.find_regions_and_waits();
-    let scopes: Vec<Vec<Scope>> = recording.lanes.iter().map(|lane| builder.scopes(lane)).collect();
+    let main = recording.lanes.first().map_or(&[][..], |main| &main.records);
+    builder.find_regions_and_waits(main);
+    recording.lanes.iter().for_each(|lane| builder.count_work(lane));
 
     let pid = std::process::id().into();
-    let mut tally = Tally::default();
     let mut lanes = Vec::new();
-    for (index, (lane, scopes)) in recording.lanes.iter().zip(&scopes).enumerate() {
-        scopes.iter().for_each(|scope| tally.add(index, &scope.slice));
-        let mut slices = scopes.iter().filter_map(|scope| builder.slice(scope, granularity_us)).collect();
+    for (index, lane) in recording.lanes.iter().enumerate() {
+        let mut slices = Vec::with_capacity(lane.records.len() + builder.run_names.len());
+        let mut stretches = if index == 0 { builder.serial_stretches(main) } else { Vec::new() };
+        // Inserting them here saves sorting the lane.
+        stretches.sort_unstable_by_key(|stretch| std::cmp::Reverse(stretch.start));
+        for slice in lane.records.iter().filter_map(|record| builder.slice(index, lane, record)) {
+            slices.extend(std::iter::from_fn(|| stretches.pop_if(|stretch| stretch.start < slice.start)));
+            slices.push(slice);
+        }
+        slices.extend(stretches.into_iter().rev());
         nesting::tidy(&mut slices);
         lanes.push(Lane { pid, tid: lane.thread_id.into(), name: lane.name.into(), slices });
     }
-    let mut totals = tally.totals();
+    let mut totals = std::mem::take(&mut builder.tally).totals();
     totals.iter_mut().for_each(|total| total.duration /= 1000);
 
     let program = argv.first().map_or("rld", |path| super::libraries::file_name(path));
@@ -94,14 +97,23 @@ pub fn to_trace(recording: &Recording, setting: Setting) -> Trace {
     trace
 }
 
+fn slice_over(span: Range<u64>, name: Text, category: Text) -> Slice {
+    Slice { start: span.start, duration: span.end - span.start, name, category, ..Slice::default() }
+}
+
+fn in_microseconds(slice: Slice) -> Slice {
+    Slice { start: slice.start / 1000, duration: slice.end() / 1000 - slice.start / 1000, ..slice }
+}
+
 impl Builder<'_> {
     fn span(&self, record: &Record) -> Range<u64> {
-        record.start_ns..record.end_ns().unwrap_or(u64::MAX).min(self.recording.end_ns)
+        let end = record.end_ns().unwrap_or(u64::MAX).min(self.recording.end_ns);
+        record.start_ns.min(end)..end
     }
 
-    fn find_regions_and_waits(&mut self) {
+    fn find_regions_and_waits(&mut self, main: &[&Record]) {
         let mut phases: Vec<(&str, u64)> = Vec::new();
-        for record in self.recording.lanes.iter().take(1).flat_map(|main| &main.records) {
+        for record in main.iter().filter(|record| !matches!(record.kind, Kind::TaskInRun)) {
             let span = self.span(record);
             if self.activity.waits.last().is_none_or(|wait| wait.end <= span.start) {
                 self.activity.waits.extend(matches!(record.kind, Kind::Offload(_)).then(|| span.clone()));
@@ -119,57 +131,50 @@ impl Builder<'_> {
                     self.run_names.push(self.strings.add(&format!("{phase} (worker)")));
                     self.activity.regions.push(Region::new(span));
                 }
-                Kind::Task | Kind::Prelude => {}
+                _ => {}
             }
         }
     }
 
-    /// A lane's scopes, with a wrapper around each run of tasks. Also counts its work in each region.
-    fn scopes(&mut self, lane: &LaneRecords) -> Vec<Scope> {
-        let mut scopes: Vec<Scope> = Vec::with_capacity(lane.records.len() + self.run_names.len());
+    fn region_at(&self, time: u64) -> Option<usize> {
+        let regions = &self.activity.regions;
+        let index = regions.partition_point(|region| region.span.end <= time);
+        regions.get(index).filter(|region| region.span.start <= time).map(|_| index)
+    }
+
+    fn count_work(&mut self, lane: &LaneRecords) {
         let mut work = vec![0; self.run_names.len()];
-        let mut region = 0;
-        // The region of the latest run, and its wrapper's index.
-        let mut run: Option<(usize, usize)> = None;
-        for &record in &lane.records {
-            let Some(scope) = self.scope(lane, record) else { continue };
-            let (start, end) = (scope.slice.start, scope.slice.end());
-            let regions = &self.activity.regions;
-            region += regions[region..].iter().take_while(|region| region.span.end <= start).count();
-            if matches!(record.kind, Kind::Task) && regions.get(region).is_some_and(|it| it.span.start <= start) {
-                let wrapper = run.filter(|run| run.0 == region).map(|(_, index)| &mut scopes[index].slice);
-                match wrapper {
-                    // Inside another task, which has been counted.
-                    Some(wrapper) if start < wrapper.end() => {}
-                    Some(wrapper) if start - wrapper.end() < IDLE_NS => {
-                        work[region] += end - start;
-                        wrapper.duration = end - wrapper.start;
-                    }
-                    _ => {
-                        work[region] += end - start;
-                        run = Some((region, scopes.len()));
-                        let slice = Slice { name: self.run_names[region], category: Text::WORKER, ..scope.slice };
-                        scopes.push(Scope { slice, record: None, is_unfinished: false });
-                    }
-                }
-                if let Some((_, index)) = run {
-                    scopes[index].is_unfinished |= scope.is_unfinished;
-                }
+        let mut counted_until = 0;
+        for run in lane.records.iter().filter(|record| matches!(record.kind, Kind::Run(_))) {
+            let span = self.span(run);
+            // A loop inside a task has been counted with that task.
+            if let Some(region) = self.region_at(span.start).filter(|_| span.start >= counted_until) {
+                counted_until = span.end.min(self.activity.regions[region].span.end);
+                work[region] += counted_until - span.start;
             }
-            scopes.push(scope);
         }
         self.activity.regions.iter_mut().zip(work).for_each(|(region, work)| region.add_thread(work));
-        scopes
     }
 
-    fn scope(&mut self, lane: &LaneRecords, record: &'static Record) -> Option<Scope> {
-        let category = match record.kind {
-            Kind::Phase(_) => Text::PHASE,
-            Kind::Offload(_) => Text::OFFLOAD,
-            Kind::Task | Kind::Prelude => Text::NONE,
+    /// Adds `record` to the totals, and returns its slice unless it has none or is too short.
+    fn slice(&mut self, lane_index: usize, lane: &LaneRecords, record: &Record) -> Option<Slice> {
+        let span = self.span(record);
+        let name = *self.names.entry(record.name).or_insert_with(|| self.strings.add(record.name));
+        let (name, category) = match record.kind {
+            Kind::Phase(_) => (name, Text::PHASE),
+            Kind::Offload(_) => (name, Text::OFFLOAD),
+            Kind::Task | Kind::TaskInRun | Kind::Prelude => (name, Text::NONE),
+            Kind::Run(run) => {
+                self.tally.add_series(lane_index, &slice_over(span.clone(), name, Text::NONE), run.tasks());
+                (self.run_names[self.region_at(span.start)?], Text::WORKER)
+            }
             Kind::Region => return None,
         };
-        let span = self.span(record);
+        let exact = slice_over(span.clone(), name, category);
+        if !matches!(record.kind, Kind::TaskInRun) {
+            self.tally.add(lane_index, &exact);
+        }
+
         let holds_error = |(thread_id, time_ns): (u32, u64)| {
             span.contains(&time_ns) && (category.is_phase() || thread_id == lane.thread_id)
         };
@@ -179,35 +184,51 @@ impl Builder<'_> {
             Outcome::Error => was_open || self.recording.last_error.is_some_and(holds_error),
             Outcome::Interrupted => was_open,
         };
-        let name = *self.names.entry(record.name).or_insert_with(|| self.strings.add(record.name));
-        let slice = Slice { start: span.start, duration: span.end - span.start, name, category, ..Slice::default() };
-        Some(Scope { slice, record: Some(record), is_unfinished })
-    }
-
-    /// The slice to write for `scope`, unless it is too short.
-    fn slice(&mut self, scope: &Scope, granularity_us: u64) -> Option<Slice> {
-        let start = scope.slice.start / 1000;
-        let mut slice = Slice { start, duration: scope.slice.end() / 1000 - start, ..scope.slice };
-        let kind = scope.record.map_or(Kind::Task, |record| record.kind);
-        let is_tiny_task = matches!(kind, Kind::Task) && scope.slice.duration < 1000;
-        if (slice.duration < granularity_us || is_tiny_task) && !scope.is_unfinished {
+        let mut slice = in_microseconds(exact);
+        let is_tiny_task = matches!(record.kind, Kind::Task | Kind::TaskInRun) && exact.duration < 1000;
+        if (slice.duration < self.granularity_us || is_tiny_task) && !is_unfinished {
             return None;
         }
-        if let Some(&Record { detail, .. }) = scope.record {
-            slice.detail = *self.details.entry(detail).or_insert_with(|| self.strings.add(&detail.resolve()));
-        }
-        if slice.category.is_phase() || scope.is_unfinished {
-            slice.args = self.strings.add(&json::to_members(&self.facts(scope, kind, slice.duration)));
+        slice.detail = *self.details.entry(record.detail).or_insert_with(|| self.strings.add(&record.detail.resolve()));
+        if category.is_phase() || is_unfinished {
+            let unfinished = is_unfinished.then_some(self.outcome);
+            let facts = SliceFacts { unfinished, ..self.facts(record.kind, span, slice.duration) };
+            slice.args = self.strings.add(&json::to_members(&facts));
         }
         Some(slice)
     }
 
-    fn facts(&self, scope: &Scope, kind: Kind, duration_us: u64) -> SliceFacts {
-        let mut facts = SliceFacts { unfinished: scope.is_unfinished.then_some(self.outcome), ..SliceFacts::default() };
+    /// Slices for the main thread's own work between the loops and inner phases of a phase, so that no gap is unnamed.
+    fn serial_stretches(&mut self, main: &[&Record]) -> Vec<Slice> {
+        let mut gaps: Vec<(&Record, Range<u64>)> = Vec::new();
+        // Each open scope, with the end of its latest child.
+        let mut open: Vec<(&Record, Option<u64>)> = Vec::new();
+        let scopes = main.iter().filter(|record| !matches!(record.kind, Kind::TaskInRun));
+        for record in scopes.map(Some).chain([None]) {
+            let span = record.map_or(u64::MAX..u64::MAX, |record| self.span(record));
+            while let Some((closed, reached)) = open.pop_if(|(scope, _)| self.span(scope).end <= span.start) {
+                gaps.extend(reached.map(|reached| (closed, reached..self.span(closed).end)));
+            }
+            if let Some((parent, reached)) = open.last_mut() {
+                gaps.push((parent, reached.replace(span.end).unwrap_or(parent.start_ns)..span.start));
+            }
+            open.extend(record.map(|&record| (record, None)));
+        }
+        gaps.retain(|(scope, gap)| matches!(scope.kind, Kind::Phase(_)) && gap.start + NOTABLE_STRETCH_NS <= gap.end);
+        let slices = gaps.into_iter().map(|(phase, gap)| {
+            let slice = slice_over(gap, self.strings.add(&format!("{} (serial)", phase.name)), Text::SERIAL);
+            self.tally.add(0, &slice);
+            in_microseconds(slice)
+        });
+        slices.filter(|slice| slice.duration >= self.granularity_us).collect()
+    }
+
+    fn facts(&self, kind: Kind, span: Range<u64>, duration_us: u64) -> SliceFacts {
+        let mut facts = SliceFacts::default();
         match kind {
             Kind::Phase(phase) => {
                 let usage = phase.after.get().unwrap_or(&self.recording.usage).since(phase.before);
-                let (time, _) = self.activity.over(scope.slice.start..scope.slice.end());
+                let (time, _) = self.activity.over(span);
                 facts.function = Some(phase.function().into());
                 facts.cpu_us = Some(usage.cpu_us);
                 facts.minor_faults = Some(usage.minor_faults);
@@ -221,7 +242,7 @@ impl Builder<'_> {
                     facts.children_peak_rss_bytes = Some(usage.peak_resident_bytes);
                 }
             }
-            Kind::Task | Kind::Region | Kind::Prelude => {}
+            _ => {}
         }
         facts
     }

@@ -13,7 +13,7 @@ pub use pool::{release_tokens, start, threads, threads_used};
 pub use queue::{Queue, drain};
 
 use crate::sys::lock;
-use crate::trace::{self, Detail, Scope};
+use crate::trace::{Detail, Run};
 
 /// Runs `body` on each index below `count`.
 pub fn for_each(
@@ -23,7 +23,7 @@ pub fn for_each(
     body: impl Fn(usize) + Sync,
 ) {
     run(task, count, &detail, &|tasks| {
-        while let Some((index, _scope)) = tasks.claim() {
+        while let Some(index) = tasks.claim() {
             body(index);
         }
     });
@@ -52,7 +52,7 @@ pub fn map_with<S, T: Send>(
     let slots = Slots(results.as_mut_ptr());
     run(task, count, &detail, &|tasks| {
         let mut own_scratch = None;
-        while let Some((index, _scope)) = tasks.claim() {
+        while let Some(index) = tasks.claim() {
             let result = body(own_scratch.get_or_insert_with(&scratch), index);
             // SAFETY: `claim` gives out each index below `count` once, and the vector has room for `count`.
             unsafe { slots.at(index).write(result) };
@@ -85,12 +85,12 @@ impl<T> Slots<T> {
     }
 }
 
-/// The tasks of one loop.
+/// One thread's view of the tasks of a loop.
 struct Tasks<'a> {
-    name: &'static str,
     count: usize,
     detail: &'a (dyn Fn(usize) -> Detail + Sync),
-    next: OwnCacheLine<AtomicUsize>,
+    next: &'a AtomicUsize,
+    run: Run,
 }
 
 /// Keeps a value that threads write away from those that they only read.
@@ -98,20 +98,27 @@ struct Tasks<'a> {
 struct OwnCacheLine<T>(T);
 
 impl Tasks<'_> {
-    fn claim(&self) -> Option<(usize, Scope)> {
-        let index = self.next.0.fetch_add(1, Relaxed);
-        (index < self.count).then(|| (index, open_task(self.name, || (self.detail)(index))))
+    /// Ends the task in hand and starts the next.
+    fn claim(&mut self) -> Option<usize> {
+        let index = self.next.fetch_add(1, Relaxed);
+        if index >= self.count {
+            self.run.pause();
+            return None;
+        }
+        self.run.start_task(|| (self.detail)(index));
+        Some(index)
     }
 }
 
-fn open_task(name: &'static str, detail: impl FnOnce() -> Detail) -> Scope {
-    trace::task(name, if trace::enabled() { detail() } else { Detail::None })
-}
-
 /// Has the available threads call `work`, which must claim tasks until none is left.
-fn run(name: &'static str, count: usize, detail: &(dyn Fn(usize) -> Detail + Sync), work: &(dyn Fn(&Tasks) + Sync)) {
-    let tasks = Tasks { name, count, detail, next: OwnCacheLine(AtomicUsize::new(0)) };
-    pool::share_out(count, &|| work(&tasks));
+fn run(
+    name: &'static str,
+    count: usize,
+    detail: &(dyn Fn(usize) -> Detail + Sync),
+    work: &(dyn Fn(&mut Tasks) + Sync),
+) {
+    let next = OwnCacheLine(AtomicUsize::new(0));
+    pool::share_out(count, &|| work(&mut Tasks { count, detail, next: &next.0, run: Run::new(name) }));
 }
 
 #[cfg(test)]

@@ -5,10 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::open_task;
 use super::pool::{self, Waiters};
 use crate::sys::lock;
-use crate::trace::Detail;
+use crate::trace::{Detail, Run};
 
 /// Runs `body` on each of `initial`, and on each item that `body` pushes, in no fixed order.
 pub fn drain<I: Send>(
@@ -28,9 +27,10 @@ pub fn drain<I: Send>(
         waiters: Waiters::new(),
     };
     pool::share_out(usize::MAX, &|| {
-        while let Some(item) = queue.take() {
+        let mut run = Run::new(task);
+        while let Some(item) = queue.take(&mut run) {
             let _finisher = FinishItem(&queue);
-            let _scope = open_task(task, || detail(&item));
+            run.start_task(|| detail(&item));
             body(item, &queue);
         }
     });
@@ -64,7 +64,7 @@ impl<I> Queue<I> {
     }
 
     /// Waits for an item. `None` once all are finished.
-    fn take(&self) -> Option<I> {
+    fn take(&self, run: &mut Run) -> Option<I> {
         while self.unfinished.load(SeqCst) != 0 {
             let mut items = lock(&self.items);
             if let Some(item) = items.pop_front() {
@@ -72,6 +72,7 @@ impl<I> Queue<I> {
                 return Some(item);
             }
             drop(items);
+            run.pause();
             self.idle_threads.fetch_add(1, Relaxed);
             self.waiters.wait_until(|| self.waiting.load(SeqCst) != 0 || self.unfinished.load(SeqCst) == 0);
             self.idle_threads.fetch_sub(1, Relaxed);

@@ -55,7 +55,7 @@ impl Session {
         signals::at_exit(on_exit);
         let request = Request::new(options);
         if request.wants_recording() {
-            trace::start(started, output);
+            trace::start(started, output, request.granularity_us);
         }
         let session = Self { whole_link: trace::phase!(WHOLE_LINK) };
         if trace::enabled()
@@ -94,9 +94,7 @@ pub fn plugin_granularity_us() -> Option<u64> {
 fn start_tracing(request: &Request, argv: &[OsString], output: &Path) -> Result<()> {
     let _phase = trace::phase!("Start tracing");
     let destination = request.target.as_ref().map_or(Ok(None), |target| Destination::open(target, output, argv))?;
-    // With no file to keep small, the summary may as well see every phase.
-    let granularity_us = request.granularity_us.unwrap_or(if destination.is_some() { 500 } else { 0 });
-    let (argv, summary) = (argv.to_vec(), request.options.summary);
+    let (argv, summary, granularity_us) = (argv.to_vec(), request.options.summary, request.granularity_us);
     *lock(&PENDING) = Some(Pending { argv, output: output.into(), destination, granularity_us, summary });
     watch_for_signals()?;
     trace::tools::load(&request.options.tools, output)
@@ -148,10 +146,9 @@ fn end_abruptly(pending: &mut MutexGuard<Option<Pending>>, outcome: Outcome) {
 
 fn end(pending: &mut MutexGuard<Option<Pending>>, outcome: Outcome) -> Result<()> {
     status_line::stop();
+    let traced = pending.take().zip(trace::enabled().then(trace::stop));
+    let written = traced.map_or(Ok(()), |(pending, recording)| pending.deliver(&recording, outcome));
     parallel::release_tokens();
-    let recording = trace::enabled().then(trace::stop);
-    let Some((pending, recording)) = pending.take().zip(recording) else { return Ok(()) };
-    let written = pending.deliver(&recording, outcome);
     trace::tools::finish(outcome as u32);
     written
 }

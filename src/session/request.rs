@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use crate::diagnostic::warn;
 use crate::trace::Options;
 
+const DEFAULT_GRANULARITY_US: u64 = 500;
+
 pub struct Request<'a> {
     pub options: &'a Options,
     pub target: Option<Target>,
-    pub granularity_us: Option<u64>,
+    pub granularity_us: u64,
 }
 
 /// Where the trace file should go.
@@ -32,6 +34,8 @@ impl<'a> Request<'a> {
         let target = flagged.or_else(place_in_environment).map(|place| Target { place, is_from_environment });
         let is_shown = target.is_some() || options.summary;
         let granularity_us = options.granularity_us.or_else(|| is_shown.then(granularity_in_environment)?);
+        // With no file to keep small, the summary may as well see every phase.
+        let granularity_us = granularity_us.unwrap_or(if target.is_some() { DEFAULT_GRANULARITY_US } else { 0 });
         Self { options, target, granularity_us }
     }
 

@@ -73,7 +73,7 @@ impl Sink {
     }
 
     /// A reader that stops early, as `head` does, is no error.
-    pub fn write(self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    pub fn write(self, fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> io::Result<()> {
         match self {
             Self::Stream(file) => match fill(&mut Patient(file)) {
                 Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),

@@ -5,13 +5,15 @@
 use std::cell::RefCell;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
 use super::enabled;
+use super::lane::LANES;
 use super::table::Table;
+use crate::sys::lock;
 
 /// The part of a slice's label that varies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,6 +29,23 @@ pub enum Detail {
 pub struct TextId(u32);
 
 impl Detail {
+    /// For keeping it in an atomic.
+    pub(super) fn to_bits(self) -> u64 {
+        match self {
+            Self::None => 0,
+            Self::Input(id) => 1 << 32 | u64::from(id),
+            Self::Text(TextId(id)) => 2 << 32 | u64::from(id),
+        }
+    }
+
+    pub(super) fn from_bits(bits: u64) -> Self {
+        match bits >> 32 {
+            0 => Self::None,
+            1 => Self::Input(bits as u32),
+            _ => Self::Text(TextId(bits as u32)),
+        }
+    }
+
     /// Empty for no detail, and for an input that has not been named.
     pub fn resolve(self) -> String {
         match self {
@@ -57,7 +76,6 @@ static INPUTS: Table<Input> = Table::new();
 #[derive(Default)]
 struct Input {
     name: OnceLock<InputName>,
-    time_ns: AtomicU64,
     /// Read, kept and debug.
     bytes: OnceLock<[u64; 3]>,
 }
@@ -105,10 +123,6 @@ pub fn input_bytes(id: u32, read: u64, kept: u64, debug: u64) {
     }
 }
 
-pub(super) fn charge(id: u32, time_ns: u64) {
-    INPUTS.at(id as usize).time_ns.fetch_add(time_ns, Relaxed);
-}
-
 /// What one file cost, over all phases.
 #[derive(Debug, Default)]
 pub struct InputCost {
@@ -121,9 +135,15 @@ pub struct InputCost {
 
 /// A row for each input, in ID order. The members of which nothing was kept share a row, under their archive's path.
 pub fn input_costs() -> Vec<InputCost> {
+    let mut times_ns = vec![0; INPUTS.iter().last().map_or(0, |(id, _)| id + 1)];
+    for (id, time_ns) in lock(&LANES).iter().flat_map(|lane| lane.charges_ns()) {
+        if let Some(sum) = times_ns.get_mut(id) {
+            *sum += time_ns;
+        }
+    }
     let mut rows: Vec<InputCost> = Vec::new();
     let mut row_of_file: HashMap<&[u8], usize> = HashMap::new();
-    for input in INPUTS.iter() {
+    for (id, input) in INPUTS.iter() {
         let Some(name) = input.name.get() else { continue };
         let file = match (&name.archive, input.bytes.get()) {
             (Some(_), Some([_, kept, _])) if *kept != 0 => None,
@@ -137,7 +157,7 @@ pub fn input_costs() -> Vec<InputCost> {
         }
         let [read, kept, debug] = input.bytes.get().copied().unwrap_or_default();
         let row = &mut rows[index];
-        row.time_ns += input.time_ns.load(Relaxed);
+        row.time_ns += times_ns.get(id).copied().unwrap_or(0);
         row.bytes_read += read;
         row.bytes_kept += kept;
         row.debug_bytes += debug;

@@ -1,13 +1,13 @@
 //! A lane: one thread's log of scopes.
 //!
-//! A scope is appended when it opens and gets its end later. So a lane lists parents before their children, and
-//! a link that is cut short shows which scopes were still open.
+//! A scope is appended when it opens and gets its end later, so a link that is cut short shows which were still open.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
 
+use super::run::RunFacts;
 use super::table::Table;
 use super::{Detail, enabled};
 use crate::sys::usage::Usage;
@@ -30,6 +30,10 @@ pub enum Kind {
     Offload(&'static PhaseFacts),
     /// A piece of work, on any thread.
     Task,
+    /// A thread's unbroken series of tasks in one loop. It has their name.
+    Run(&'static RunFacts),
+    /// One of those tasks. The run has counted it.
+    TaskInRun,
     /// A parallel loop, as the main thread sees it. It counts towards efficiency and is not a slice.
     Region,
     /// What happened before recording could start.
@@ -51,6 +55,10 @@ impl PhaseFacts {
 }
 
 impl Record {
+    pub(super) fn open(kind: Kind, name: &'static str, detail: Detail, start_ns: u64) -> Self {
+        Self { kind, name, detail, start_ns, end_ns: AtomicU64::new(0) }
+    }
+
     pub fn end_ns(&self) -> Option<u64> {
         Some(self.end_ns.load(Acquire)).filter(|&end| end != 0)
     }
@@ -66,17 +74,29 @@ pub(super) struct Lane {
     records: Table<OnceLock<Record>>,
     /// Only the lane's own thread uses this.
     len: AtomicUsize,
+    /// The time that this thread has spent on each input.
+    charges_ns: Table<AtomicU64>,
 }
 
 impl Lane {
-    pub fn push(&self, kind: Kind, name: &'static str, detail: Detail, start_ns: u64) -> &Record {
+    pub fn push(&self, record: Record) -> &Record {
         let index = self.len.load(Relaxed);
         self.len.store(index + 1, Relaxed);
-        self.records.at(index).get_or_init(|| Record { kind, name, detail, start_ns, end_ns: AtomicU64::new(0) })
+        self.records.at(index).get_or_init(|| record)
+    }
+
+    #[inline]
+    pub fn charge(&self, input: u32, time_ns: u64) {
+        let sum = self.charges_ns.at(input as usize);
+        sum.store(sum.load(Relaxed) + time_ns, Relaxed);
+    }
+
+    pub fn charges_ns(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.charges_ns.iter().map(|(input, sum)| (input, sum.load(Relaxed)))
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().map_while(OnceLock::get)
+        self.records.iter().map_while(|(_, record)| record.get())
     }
 }
 
@@ -101,7 +121,13 @@ pub(super) fn own() -> &'static Lane {
 
 #[cold]
 fn register(name: String) -> &'static Lane {
-    let lane = Lane { thread_id: thread_id(), name, records: Table::new(), len: AtomicUsize::new(0) };
+    let lane = Lane {
+        thread_id: thread_id(),
+        name,
+        records: Table::new(),
+        len: AtomicUsize::new(0),
+        charges_ns: Table::new(),
+    };
     let lane = &*Box::leak(Box::new(lane));
     crate::sys::lock(&LANES).push(lane);
     OWN_LANE.set(Some(lane));

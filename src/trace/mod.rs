@@ -4,21 +4,25 @@
 //! or a wait for the LTO plugin. Each thread appends its scopes to a lane of its own, with no lock and no string.
 //! With tracing off, a task costs one branch.
 
+mod charges;
 mod details;
 mod lane;
 mod options;
 mod recording;
+mod run;
 mod scope;
 mod table;
 pub mod tools;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub use charges::share;
 pub use details::{Detail, InputCost, TextId, input_bytes, input_costs, name_input, text};
 pub use lane::{Kind, PhaseFacts, Record, open_lane};
 pub use options::Options;
 pub use recording::{LaneRecords, MemorySample, Recording, merge_foreign, note_error, sample_memory, start, stop};
-pub use scope::{Scope, enter_phase, offload, phases_entered, region, share, task};
+pub use run::Run;
+pub use scope::{Scope, enter_phase, offload, phases_entered, region, task};
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
 

@@ -1,12 +1,12 @@
 //! The recording as a whole: its clock, its start and end, and what it holds besides lanes.
 
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Instant, SystemTime};
 
-use super::lane::{self, Kind, LANES, Record};
-use super::{ENABLED, enabled, tools};
+use super::lane::{self, Kind, LANES, Lane, Record};
+use super::{ENABLED, enabled, run, tools};
 use crate::diagnostic::{Context, Result};
 use crate::sys::lock;
 use crate::sys::usage::{self, Usage};
@@ -41,16 +41,19 @@ pub struct MemorySample {
 }
 
 static ORIGIN: OnceLock<Instant> = OnceLock::new();
+static SHORTEST_TASK_NS: AtomicU64 = AtomicU64::new(0);
 static MEMORY: Mutex<Vec<MemorySample>> = Mutex::new(Vec::new());
 static LAST_ERROR: Mutex<Option<(u32, u64)>> = Mutex::new(None);
 static FOREIGN: Mutex<Vec<(u64, Vec<u8>)>> = Mutex::new(Vec::new());
 
 /// Starts recording, on the main thread. The time since `started` becomes the first slice.
-pub fn start(started: Instant, output: &Path) {
+pub fn start(started: Instant, output: &Path, granularity_us: u64) {
+    SHORTEST_TASK_NS.store(granularity_us.max(1).saturating_mul(1000), Relaxed);
     ORIGIN.get_or_init(|| started);
     ENABLED.store(true, Relaxed);
     lane::open_lane(|| "main".into());
-    let prelude = lane::own().push(Kind::Prelude, "Parse arguments", super::text(|| output.display().to_string()), 0);
+    let output = super::text(|| output.display().to_string());
+    let prelude = lane::own().push(Record::open(Kind::Prelude, "Parse arguments", output, 0));
     sample_memory();
     wait_for_tick(0);
     prelude.close(now_ns());
@@ -60,15 +63,11 @@ pub fn start(started: Instant, output: &Path) {
 /// Ends recording. Any thread may call this while the others are still at work.
 pub fn stop() -> Recording {
     ENABLED.store(false, Relaxed);
-    let lanes = lock(&LANES).clone();
-    let lanes = lanes
-        .into_iter()
-        .map(|lane| LaneRecords { thread_id: lane.thread_id, name: &lane.name, records: lane.records().collect() })
-        .collect();
-    let memory = std::mem::take(&mut *lock(&MEMORY));
     // Even a scope that has only just opened gets a length.
     wait_for_tick(now_ns());
     let (wall_clock, end_ns) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), now_ns());
+    let lanes = lock(&LANES).iter().map(|lane| LaneRecords::of(lane, end_ns)).collect();
+    let memory = std::mem::take(&mut *lock(&MEMORY));
     Recording {
         beginning_us: (wall_clock.as_micros() as u64).saturating_sub(end_ns / 1000),
         end_ns,
@@ -79,6 +78,25 @@ pub fn stop() -> Recording {
         last_error: *lock(&LAST_ERROR),
         foreign: std::mem::take(&mut *lock(&FOREIGN)),
     }
+}
+
+impl LaneRecords {
+    fn of(lane: &'static Lane, end_ns: u64) -> Self {
+        let mut records = Vec::new();
+        lane.records().filter(|record| record.start_ns < end_ns).for_each(|record| {
+            records.push(record);
+            records.extend(run::unrecorded_task(record).filter(|task| task.start_ns < end_ns));
+        });
+        // A task of a run is recorded when it ends, after any scope inside it.
+        records.sort_by_key(|record| record.start_ns);
+        Self { thread_id: lane.thread_id, name: &lane.name, records }
+    }
+}
+
+/// Shorter tasks count only in sums.
+#[inline]
+pub(super) fn shortest_task_ns() -> u64 {
+    SHORTEST_TASK_NS.load(Relaxed)
 }
 
 #[inline]

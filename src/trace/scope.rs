@@ -1,13 +1,13 @@
-//! Opening and closing scopes, and charging their time to input files.
+//! Opening and closing scopes.
 
-use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::charges::Meter;
 use super::lane::{self, Kind, PhaseFacts, Record};
 use super::recording::{now_ns, sample_memory, wait_for_tick};
-use super::{Detail, details, enabled, tools};
+use super::{Detail, enabled, tools};
 use crate::sys::status_line;
 use crate::sys::usage::Usage;
 
@@ -22,19 +22,7 @@ pub struct Scope {
 
 struct Open {
     record: &'static Record,
-    /// The enclosing scope's value of `FIRST_SHARE`.
-    outer_first_share: usize,
-    /// The value of `CHARGED_NS` on entry.
-    charged_before: u64,
-}
-
-thread_local! {
-    /// The inputs and weights given to [`share`] in this thread's open scopes.
-    static SHARES: RefCell<Vec<(u32, u64)>> = const { RefCell::new(Vec::new()) };
-    /// Where the innermost scope's shares start.
-    static FIRST_SHARE: Cell<usize> = const { Cell::new(0) };
-    /// All the time that this thread has charged, so that nested scopes do not charge it twice.
-    static CHARGED_NS: Cell<u64> = const { Cell::new(0) };
+    meter: Meter,
 }
 
 static PHASES_ENTERED: AtomicUsize = AtomicUsize::new(0);
@@ -76,21 +64,6 @@ pub fn phases_entered() -> usize {
     PHASES_ENTERED.load(Relaxed)
 }
 
-/// Says that the innermost open scope works for `input`. Its time is split among such inputs by weight.
-#[inline]
-pub fn share(input: u32, weight: u64) {
-    if enabled() {
-        add_share(input, weight);
-    }
-}
-
-fn add_share(input: u32, weight: u64) {
-    SHARES.with_borrow_mut(|shares| match shares[FIRST_SHARE.get()..].last_mut() {
-        Some((last, sum)) if *last == input => *sum = sum.saturating_add(weight),
-        _ => shares.push((input, weight)),
-    });
-}
-
 impl Scope {
     #[inline]
     fn new(open: Option<Open>, outer_phase: Option<&'static str>) -> Self {
@@ -113,10 +86,9 @@ impl Drop for Scope {
 impl Open {
     fn new(kind: Kind, name: &'static str, detail: Detail) -> Self {
         let lane = lane::own();
-        let record = lane.push(kind, name, detail, now_ns());
+        let record = lane.push(Record::open(kind, name, detail, now_ns()));
         tools::entered(lane.thread_id, record);
-        let outer_first_share = FIRST_SHARE.replace(SHARES.with_borrow(Vec::len));
-        Self { record, outer_first_share, charged_before: CHARGED_NS.get() }
+        Self { record, meter: Meter::start() }
     }
 
     fn close(&self) {
@@ -124,32 +96,13 @@ impl Open {
         match record.kind {
             Kind::Phase(facts) => finish_phase(record, facts, Usage::own()),
             Kind::Offload(facts) => finish_phase(record, facts, Usage::children()),
-            Kind::Task | Kind::Region | Kind::Prelude => {}
+            _ => {}
         }
         let end_ns = now_ns();
         record.close(end_ns);
-        self.charge_inputs(end_ns - record.start_ns);
-        tools::left(lane::own().thread_id, record);
-    }
-
-    fn charge_inputs(&self, time_ns: u64) {
-        let own_ns = time_ns.saturating_sub(CHARGED_NS.get() - self.charged_before);
-        let first = FIRST_SHARE.replace(self.outer_first_share);
-        SHARES.with_borrow_mut(|shares| {
-            let first = first.min(shares.len());
-            let total: f64 = shares[first..].iter().map(|&(_, weight)| weight as f64).sum();
-            if total > 0.0 {
-                let ns_per_weight = own_ns as f64 / total;
-                for &(input, weight) in &shares[first..] {
-                    details::charge(input, (weight as f64 * ns_per_weight) as u64);
-                }
-                CHARGED_NS.set(CHARGED_NS.get() + own_ns);
-            } else if let Detail::Input(input) = self.record.detail {
-                details::charge(input, own_ns);
-                CHARGED_NS.set(CHARGED_NS.get() + own_ns);
-            }
-            shares.truncate(first);
-        });
+        let lane = lane::own();
+        self.meter.charge(lane, record.detail, end_ns - record.start_ns);
+        tools::left(lane.thread_id, record);
     }
 }
 

@@ -27,9 +27,11 @@ impl<T: Default> Table<T> {
         &pages[page - (1 << shelf)].get_or_init(|| defaults(PAGE_LEN))[index % PAGE_LEN]
     }
 
-    /// In index order, the elements of the pages that have been touched.
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.shelves.iter().filter_map(OnceLock::get).flatten().filter_map(OnceLock::get).flatten()
+    /// In order, the elements of the pages that have been touched, with their indices.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        let shelves = self.shelves.iter().enumerate().filter_map(|(shelf, pages)| Some((1 << shelf, pages.get()?)));
+        let pages = shelves.flat_map(|(first_page, pages)| (first_page - 1..).zip(pages));
+        pages.filter_map(|(number, page)| Some((number * PAGE_LEN..).zip(page.get()?))).flatten()
     }
 }
 
@@ -47,7 +49,7 @@ mod tests {
         for index in [70_000, 0, 127, 128, 383, 384] {
             table.at(index).set(index).unwrap();
         }
-        let found: Vec<usize> = table.iter().filter_map(OnceLock::get).copied().collect();
-        assert_eq!(found, [0, 127, 128, 383, 384, 70_000]);
+        let found: Vec<_> = table.iter().filter_map(|(index, cell)| Some((index, *cell.get()?))).collect();
+        assert_eq!(found, [0, 127, 128, 383, 384, 70_000].map(|index| (index, index)));
     }
 }

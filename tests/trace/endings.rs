@@ -42,6 +42,26 @@ fn an_interrupted_link_writes_its_trace_and_dies_by_the_signal() {
 }
 
 #[test]
+fn a_link_that_is_stuck_opening_a_file_names_it() {
+    let shop = Workshop::new();
+    let line = format!("mkfifo stuck.o; exec $LINK stuck.o {TRACED}");
+    let mut link = shop.command(&line).spawn().unwrap();
+    // Opening the other end succeeds once the link has the FIFO open, and then leaves it waiting for data.
+    let flags = rustix::fs::OFlags::WRONLY | rustix::fs::OFlags::NONBLOCK;
+    let _writer = loop {
+        match rustix::fs::open(shop.path("stuck.o"), flags, rustix::fs::Mode::empty()) {
+            Ok(writer) => break writer,
+            Err(_) => assert!(link.try_wait().unwrap().is_none(), "the link did not wait for the FIFO"),
+        }
+        std::thread::yield_now();
+    };
+    kill_process(Pid::from_child(&link), Signal::TERM).unwrap();
+    assert_eq!(link.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    assert_eq!(unfinished(&shop, "interrupted"), ["ExecuteLinker", "Load input files", "Open file"]);
+    assert_eq!(slices(&shop.json("app.time-trace")).last().unwrap()["args"]["detail"], "stuck.o");
+}
+
+#[test]
 fn an_ignored_signal_stays_ignored() {
     let shop = Workshop::new();
     let mut link = shop.held_link("markLive", "trap '' HUP; exec $LINK -time-trace > tool.json");

@@ -1,39 +1,72 @@
-//! Writing a trace. It is part of the link's time, so each string is escaped once and the rest is copied bytes.
+//! Writing a trace. It is part of the link's time, so each string is escaped once, the rest is copied bytes, and
+//! the file is made in pieces, in parallel.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::{Mutex, OnceLock};
 
-use super::{TOTAL_PREFIX, inert, to_string};
-use crate::analysis::model::{Slice, Text, Trace};
+use super::{TOTAL_PREFIX, inert, to_members, to_string};
+use crate::analysis::model::{InputRow, Lane, Slice, Text, Trace};
+use crate::parallel;
+use crate::sys::lock;
+use crate::trace::Detail;
 
-/// Small enough to stay in the processor's cache.
-const BLOCK_BYTES: usize = 128 << 10;
+/// Slices or rows in a piece: few enough for it to stay in the processor's cache.
+const PIECE_LEN: usize = 512;
+const PIECE_BYTES: usize = PIECE_LEN * 256;
 
 /// Writes `trace` as JSON with one event on each line.
-pub fn write(trace: &Trace, sink: &mut dyn Write) -> io::Result<()> {
-    let quoted = vec![None; trace.strings.iter().len()];
-    let mut out = Output { trace, sink, block: Vec::with_capacity(BLOCK_BYTES + 4096), quoted, separator: "\n" };
-    out.raw("{\"traceEvents\":[");
+pub fn write(trace: &Trace, sink: &mut (dyn Write + Send)) -> io::Result<()> {
+    let mut pieces = Vec::new();
     for lane in &trace.lanes {
-        let head = event_head(lane.pid, lane.tid, 'X');
-        lane.slices.iter().try_for_each(|slice| out.slice(&head, slice))?;
+        pieces.extend(lane.slices.chunks(PIECE_LEN).map(|slices| Piece::Slices(lane, slices)));
     }
-    for sample in &trace.counters {
-        out.open_event(&event_head(sample.pid, sample.pid, 'C'), sample.time)?;
-        out.member(",\"name\":", sample.name);
-        out.args(Text::NONE, sample.args);
-        out.raw("}");
+    pieces.push(Piece::OtherEvents);
+    let rows = trace.link.as_ref().map_or(&[][..], |link| &link.inputs);
+    pieces.extend(rows.chunks(PIECE_LEN).enumerate().map(|(index, rows)| Piece::Rows { rows, are_first: index == 0 }));
+    pieces.push(Piece::End);
+
+    let quoted: Vec<OnceLock<Box<str>>> = trace.strings.iter().map(|_| OnceLock::new()).collect();
+    let ordered = Mutex::new(Ordered { sink, written: 0, early: BTreeMap::new(), result: Ok(()) });
+    let write_piece = |index: usize| {
+        let separator = if index == 0 { "{\"traceEvents\":[\n" } else { ",\n" };
+        let mut out = Output { trace, quoted: &quoted, bytes: Vec::with_capacity(PIECE_BYTES), separator };
+        out.piece(&pieces[index]);
+        lock(&ordered).put(index, out.bytes);
+    };
+    parallel::for_each("Write trace", pieces.len(), |_| Detail::None, write_piece);
+    std::mem::replace(&mut lock(&ordered).result, Ok(()))
+}
+
+enum Piece<'a> {
+    Slices(&'a Lane, &'a [Slice]),
+    /// And the top-level keys, up to the rows of the inputs.
+    OtherEvents,
+    Rows {
+        rows: &'a [InputRow],
+        are_first: bool,
+    },
+    End,
+}
+
+/// Writes pieces in order, whichever is made first.
+struct Ordered<'a> {
+    sink: &'a mut (dyn Write + Send),
+    written: usize,
+    early: BTreeMap<usize, Vec<u8>>,
+    result: io::Result<()>,
+}
+
+impl Ordered<'_> {
+    fn put(&mut self, index: usize, piece: Vec<u8>) {
+        self.early.insert(index, piece);
+        while let Some(piece) = self.early.remove(&self.written) {
+            if self.result.is_ok() {
+                self.result = self.sink.write_all(&piece);
+            }
+            self.written += 1;
+        }
     }
-    out.totals()?;
-    for (pid, name) in &trace.processes {
-        out.metadata(*pid, *pid, "process_name", name)?;
-    }
-    for lane in &trace.lanes {
-        out.metadata(lane.pid, lane.tid, "thread_name", &lane.name)?;
-    }
-    out.raw("\n]");
-    out.top_level()?;
-    out.raw("}\n");
-    out.flush()
 }
 
 fn event_head(pid: u64, tid: u64, phase: char) -> String {
@@ -42,49 +75,83 @@ fn event_head(pid: u64, tid: u64, phase: char) -> String {
 
 struct Output<'a> {
     trace: &'a Trace,
-    sink: &'a mut dyn Write,
-    block: Vec<u8>,
     /// The JSON form of each of the trace's strings that has been used.
-    quoted: Vec<Option<Box<str>>>,
+    quoted: &'a [OnceLock<Box<str>>],
+    bytes: Vec<u8>,
+    /// What goes before the next event.
     separator: &'static str,
 }
 
 impl Output<'_> {
-    fn slice(&mut self, head: &str, slice: &Slice) -> io::Result<()> {
-        self.open_event(head, slice.start)?;
+    fn piece(&mut self, piece: &Piece) {
+        match *piece {
+            Piece::Slices(lane, slices) => {
+                let head = event_head(lane.pid, lane.tid, 'X');
+                slices.iter().for_each(|slice| self.slice(&head, slice));
+            }
+            Piece::OtherEvents => {
+                self.counters();
+                self.totals();
+                self.names();
+                self.top_level();
+            }
+            Piece::Rows { rows, are_first } => {
+                let array = to_string(&rows);
+                self.raw(if are_first { "\n" } else { ",\n" });
+                self.raw(&inert(&array[1..array.len() - 1]));
+            }
+            Piece::End => self.raw(if self.trace.link.is_some() { "]}}\n" } else { "}\n" }),
+        }
+    }
+
+    fn slice(&mut self, head: &str, slice: &Slice) {
+        self.open_event(head, slice.start);
         self.raw(",\"dur\":");
         self.number(slice.duration);
         self.member(",\"name\":", slice.name);
         self.category(slice.category);
         self.args(slice.detail, slice.args);
         self.raw("}");
-        Ok(())
+    }
+
+    fn counters(&mut self) {
+        for sample in &self.trace.counters {
+            self.open_event(&event_head(sample.pid, sample.pid, 'C'), sample.time);
+            self.member(",\"name\":", sample.name);
+            self.args(Text::NONE, sample.args);
+            self.raw("}");
+        }
     }
 
     /// As in LLVM's traces, each total has a lane to itself.
-    fn totals(&mut self) -> io::Result<()> {
+    fn totals(&mut self) {
         let trace = self.trace;
         let pid = trace.processes.first().map_or(0, |&(pid, _)| pid);
         let first_tid = trace.lanes.iter().map(|lane| lane.tid).max().unwrap_or(pid) + 1;
         for (tid, total) in (first_tid..).zip(&trace.totals) {
-            self.open_event(&event_head(pid, tid, 'X'), 0)?;
+            self.open_event(&event_head(pid, tid, 'X'), 0);
             let name = to_string(&format!("{TOTAL_PREFIX}{}", &trace.strings[total.name]));
             self.raw(&format!(",\"dur\":{},\"name\":{}", total.duration, inert(&name)));
             self.category(total.category);
             let average_ms = total.duration / total.count.max(1) / 1000;
             self.raw(&format!(",\"args\":{{\"count\":{},\"avg ms\":{average_ms}}}}}", total.count));
         }
-        Ok(())
     }
 
-    fn metadata(&mut self, pid: u64, tid: u64, key: &str, name: &str) -> io::Result<()> {
-        self.open_event(&event_head(pid, tid, 'M'), 0)?;
-        self.raw(&format!(",\"cat\":\"\",\"name\":\"{key}\",\"args\":{{\"name\":{}}}}}", inert(&to_string(&name))));
-        Ok(())
+    fn names(&mut self) {
+        let processes = self.trace.processes.iter().map(|(pid, name)| (*pid, *pid, "process_name", name));
+        let threads = self.trace.lanes.iter().map(|lane| (lane.pid, lane.tid, "thread_name", &lane.name));
+        for (pid, tid, key, name) in processes.chain(threads) {
+            self.open_event(&event_head(pid, tid, 'M'), 0);
+            self.raw(&format!(",\"cat\":\"\",\"name\":\"{key}\",\"args\":{{\"name\":{}}}}}", inert(&to_string(name))));
+        }
     }
 
-    fn top_level(&mut self) -> io::Result<()> {
+    fn top_level(&mut self) {
         let trace = self.trace;
+        // The array has not been opened if it has no event.
+        self.raw(self.separator.trim_start_matches(",\n"));
+        self.raw("\n]");
         if let Some(beginning) = trace.beginning {
             self.raw(",\n\"beginningOfTime\":");
             self.number(beginning);
@@ -93,32 +160,27 @@ impl Output<'_> {
             self.raw(",\n\"merged\":true");
         }
         if let Some(link) = &trace.link {
-            self.raw(",\n\"argv\":");
-            self.raw(&inert(&to_string(&trace.argv)));
-            self.raw(",\n\"link\":");
-            self.flush()?;
-            self.sink.write_all(inert(&to_string(link)).as_bytes())?;
+            let (argv, link) = (to_string(&trace.argv), to_members(link));
+            self.raw(&inert(&format!(",\n\"argv\":{argv},\n\"link\":{{{link},\"inputs\":[")));
         }
-        Ok(())
     }
 
-    fn open_event(&mut self, head: &str, time: u64) -> io::Result<()> {
-        if self.block.len() >= BLOCK_BYTES {
-            self.flush()?;
-        }
+    #[inline]
+    fn open_event(&mut self, head: &str, time: u64) {
         let separator = std::mem::replace(&mut self.separator, ",\n");
         self.raw(separator);
         self.raw(head);
         self.number(time);
-        Ok(())
     }
 
+    #[inline]
     fn category(&mut self, category: Text) {
         if category != Text::NONE {
             self.member(",\"cat\":", category);
         }
     }
 
+    #[inline]
     fn args(&mut self, detail: Text, others: Text) {
         match (detail, others) {
             (Text::NONE, Text::NONE) => return,
@@ -132,24 +194,20 @@ impl Output<'_> {
         self.raw("}");
     }
 
+    /// Inlined so that `key` is copied as a constant.
+    #[inline(always)]
     fn member(&mut self, key: &str, text: Text) {
         self.raw(key);
-        let quote = || inert(&to_string(&&self.trace.strings[text])).into();
-        self.block.extend_from_slice(self.quoted[text.index()].get_or_insert_with(quote).as_bytes());
+        let (trace, quoted) = (self.trace, self.quoted);
+        self.raw(quoted[text.index()].get_or_init(|| inert(&to_string(&&trace.strings[text])).into()));
     }
 
     fn number(&mut self, number: u64) {
         self.raw(itoa::Buffer::new().format(number));
     }
 
-    #[inline]
+    #[inline(always)]
     fn raw(&mut self, json: &str) {
-        self.block.extend_from_slice(json.as_bytes());
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.sink.write_all(&self.block)?;
-        self.block.clear();
-        Ok(())
+        self.bytes.extend_from_slice(json.as_bytes());
     }
 }

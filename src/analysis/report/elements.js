@@ -42,7 +42,7 @@ const sumOf = (items, figure) => items.reduce((sum, item) => sum + figure(item),
 // A phase and its workers' runs share a hue.
 function hueOf(name) {
   let hash = 7;
-  for (const character of name.replace(/ \(worker\)$/, "")) hash = (hash * 31 + character.codePointAt(0)) % 100003;
+  for (const character of name.replace(/ \((worker|serial)\)$/, "")) hash = (hash * 31 + character.codePointAt(0)) % 100003;
   return Math.round(hash * 137.508) % 360;
 }
 

@@ -155,9 +155,9 @@ impl Callbacks {
 fn kind_bit(record: &Record) -> u32 {
     match record.kind {
         Kind::Phase(_) | Kind::Prelude => 1,
-        Kind::Task => 2,
+        Kind::Task | Kind::TaskInRun => 2,
         Kind::Offload(_) => 4,
-        Kind::Region => 0,
+        Kind::Region | Kind::Run(_) => 0,
     }
 }
 

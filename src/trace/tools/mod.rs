@@ -59,6 +59,11 @@ fn split_request(request: &[u8]) -> (&OsStr, &[u8]) {
 }
 
 #[inline]
+pub(super) fn are_attached() -> bool {
+    TOOLS.get().is_some()
+}
+
+#[inline]
 pub(super) fn entered(thread_id: u32, record: &'static Record) {
     if let Some(tools) = TOOLS.get() {
         call_synchronously(tools, (thread_id, record));
@@ -85,8 +90,7 @@ fn call_synchronously(tools: &[&Tool], event: Event) {
 
 /// Delivers the last batches, then tells each tool the outcome, as the header numbers it.
 pub fn finish(outcome: u32) {
-    let Some(tools) = TOOLS.get() else { return };
-    FINISHED.store(true, SeqCst);
+    let Some(tools) = TOOLS.get().filter(|_| !FINISHED.swap(true, SeqCst)) else { return };
     // An interrupted link's threads may be inside a callback. One that called `exit` there never comes out.
     let waiting_since = Instant::now();
     while CALLERS.load(SeqCst) != 0 && waiting_since.elapsed() < Duration::from_secs(1) {

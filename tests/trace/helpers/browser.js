@@ -7,7 +7,7 @@ async function withPage(file, visit, { width = 1280, height = 1100, scheme = "li
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), "rld-browser-"));
   const flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--remote-debugging-pipe"];
   const stdio = ["ignore", "ignore", "ignore", "pipe", "pipe"];
-  const browser = spawn("chromium", [...flags, `--user-data-dir=${profile}`, "about:blank"], { stdio });
+  const browser = spawn("chromium", [...flags, "--host-resolver-rules=MAP * ~NOTFOUND", `--user-data-dir=${profile}`, "about:blank"], { stdio });
   const closed = new Promise((resolve) => browser.on("close", resolve));
   const waiting = new Map(), problems = [];
   let received = "", serial = 0, sessionId;

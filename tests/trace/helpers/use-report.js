@@ -23,8 +23,10 @@ withPage(file, async ({ run, settle, mouse, type }) => {
   const centre = { x: canvas.x + canvas.width / 2, y: canvas.y + 30 };
   seen.hovered = [];
   for (let y = centre.y; y < Math.min(canvas.bottom, centre.y + 120); y += 19) {
-    await mouse({ type: "mouseMoved", x: centre.x, y });
-    seen.hovered.push(await run("tooltip.node.hidden ? '' : tooltip.node.innerText"));
+    for (const x of [centre.x, canvas.right - 30]) {
+      await mouse({ type: "mouseMoved", x, y });
+      seen.hovered.push(await run("tooltip.node.hidden ? '' : tooltip.node.innerText"));
+    }
   }
 
   const whole = await pixels();
