@@ -31,4 +31,5 @@ pub mod source_lines;
 mod symbols;
 mod synthetic;
 pub mod sys;
+mod thunks;
 pub mod trace;

@@ -75,7 +75,7 @@ fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decis
     let kept = Kept { live, merged, folds, frames, compact_frames };
     let runs = Runs::pack(program, &kept)?;
     let mut synthetic = synthetic::size(program, bindings, &kept)?;
-    let mut layout = synthetic.lay_out(program, &kept, &runs)?;
+    let mut layout = synthetic.lay_out(program, bindings, decisions, &kept, &runs)?;
     synthetic.add_late_sections(program, &kept, &runs, &mut layout)?;
     Ok(Draft { kept, runs, synthetic, layout })
 }

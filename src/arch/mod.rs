@@ -4,9 +4,11 @@
 
 pub mod aarch64;
 mod relocation;
+mod veneers;
 pub mod x86_64;
 
 pub use relocation::*;
+pub use veneers::*;
 
 use crate::args::{Config, Machine, Report};
 use crate::diagnostic::Result;
@@ -47,6 +49,8 @@ pub struct Arch {
     pub thread_pointer: fn(u64, u64, u64) -> u64,
     /// The PLT's code, given the output's value of `feature_property`.
     pub plt: fn(&Config, u32) -> &'static dyn Plt,
+    /// `None` if a branch reaches as far as an address can be computed.
+    pub veneers: Option<&'static Veneers>,
 }
 
 type ReadProperties = fn(&[u8], &mut Vec<(GnuPropertyType, u32)>) -> Result<()>;

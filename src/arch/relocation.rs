@@ -125,6 +125,7 @@ pub enum Fault {
     /// It needs a GOT or PLT slot, which only loaded sections get.
     NotLoaded,
     UnknownInstruction,
+    SlotWithAddend,
 }
 
 /// A place to relocate.
@@ -166,7 +167,14 @@ pub trait Relocator {
     fn expr(kind: RelocationType) -> Expr;
 
     /// Whether the instructions at `relocs[0]` have a form that [`Self::apply`] can rewrite for a relaxing action.
-    fn can_relax(bytes: &[u8], relocs: &[Rela]) -> bool;
+    /// Unless the link `optimizes`, a GOT load stays if it can.
+    fn can_relax(bytes: &[u8], relocs: &[Rela], optimizes: bool) -> bool;
+
+    /// Whether a reference to a GOT slot has an addend that is meant for the address in the slot.
+    #[inline(always)]
+    fn has_stray_addend(_reloc: &Rela) -> bool {
+        false
+    }
 
     /// How many of the following relocations lose their instructions when `action` is applied.
     fn swallowed(kind: RelocationType, action: Action) -> usize;

@@ -160,6 +160,7 @@ pub struct Config {
     /// The seed.
     pub randomize_section_padding: Option<u64>,
     pub fix_cortex_a53_843419: bool,
+    pub fix_cortex_a53_835769: bool,
     pub pic_veneer: bool,
 
     // Explaining the link. A path of `-` is standard output.

@@ -115,6 +115,7 @@ impl Map<'_> {
             rows.statements(&inside[std::mem::replace(&mut drawn, up_to(part))..up_to(part)], INPUT_INDENT);
             match part.content {
                 Content::Pattern(_) | Content::Padding => {}
+                Content::Island(_) if part.size == 0 => {}
                 Content::Island(_) => {
                     let text = rows.start(section.address.wrapping_add(part.offset), part.size, 1 << part.align_log2);
                     text.add(INPUT_INDENT).add("<internal>:(thunks)\n");

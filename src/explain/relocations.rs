@@ -94,12 +94,11 @@ pub fn relocation_fault(program: &Program, section: SectionId, reloc: &Rela, fau
     let kind = program.files.arch.relocation_name(reloc.kind());
     let problem = match fault {
         Fault::OutOfRange { value, min, max } => &format!("out of range: {value} is not in [{min}, {max}]"),
-        Fault::Misaligned { value, align } => {
-            &format!("has improper alignment: {value:#x} is not aligned to {align} bytes")
-        }
+        Fault::Misaligned { value, align } => &format!("({value:#x} is not aligned to {align} bytes)"),
         Fault::OutsideSection => "lies outside its section",
         Fault::OutsidePieces => "points outside a mergeable section",
         Fault::UnknownInstruction => "is on an instruction that it does not suit",
+        Fault::SlotWithAddend => "needs a GOT slot for a symbol plus an offset; use a global symbol without one",
         Fault::InvalidSymbol => return error!("{}: relocation {kind} has an invalid symbol index", place.exact()),
         Fault::NotLoaded => "cannot be used in a section that is not loaded",
     };
@@ -114,8 +113,9 @@ pub fn relocation_fault(program: &Program, section: SectionId, reloc: &Rela, fau
         _ => "",
     };
     let target = target(place.object, reloc.symbol());
+    let lead = if matches!(fault, Fault::Misaligned { .. }) { "improper alignment for " } else { "" };
     error!(
-        "{}: relocation {kind} {problem}; references {}{}{}{advice}",
+        "{}: {lead}relocation {kind} {problem}; references {}{}{}{advice}",
         place.exact(),
         target.strip_prefix("symbol ").unwrap_or(&target),
         place.source().map(|source| format!("\n>>> referenced by {source}")).unwrap_or_default(),

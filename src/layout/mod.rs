@@ -89,7 +89,8 @@ pub struct Layout {
 #[derive(Debug, Clone, Copy)]
 pub struct Island {
     /// A part of an executable section.
-    pub after: Content,
+    pub neighbour: Content,
+    pub is_before: bool,
     pub size: u64,
     pub align: u64,
 }

@@ -217,11 +217,11 @@ fn rearrange(parts: &mut [Part], is_chosen: impl Fn(&Part) -> bool, reorder: imp
 }
 
 fn add_islands(material: &Material, slots: &mut [OutputSection]) {
-    let mut by_leader: HashMap<Content, Vec<Part>> = HashMap::new();
+    let mut by_leader: HashMap<Content, Vec<(bool, Part)>> = HashMap::new();
     for (island, index) in material.islands.iter().zip(0..) {
         let align_log2 = island.align.trailing_zeros() as u8;
         let part = Part { content: Content::Island(index), offset: 0, size: island.size, align_log2 };
-        by_leader.entry(island.after).or_default().push(part);
+        by_leader.entry(island.neighbour).or_default().push((island.is_before, part));
     }
     for slot in slots.iter_mut().filter(|slot| slot.traits.contains(Traits::EXECUTE)) {
         if by_leader.is_empty() {
@@ -229,9 +229,9 @@ fn add_islands(material: &Material, slots: &mut [OutputSection]) {
         }
         for part in std::mem::take(&mut slot.parts) {
             slot.parts.push(part);
-            for island in by_leader.remove(&part.content).into_iter().flatten() {
+            for (is_before, island) in by_leader.remove(&part.content).into_iter().flatten() {
                 slot.align = slot.align.max(1 << island.align_log2);
-                slot.parts.push(island);
+                slot.parts.insert(slot.parts.len() - usize::from(is_before), island);
             }
         }
     }

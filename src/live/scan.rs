@@ -22,6 +22,8 @@ pub struct Findings {
     pub needs_tls_module: bool,
     /// The loader must write to one of its read-only sections.
     pub has_text_relocations: bool,
+    /// A branch with a short reach leads to an address that may be anywhere.
+    pub branches_outside_sections: bool,
     /// Under `--gc-sections`: the offsets in its mergeable sections that are referred to.
     pub(super) used_offsets: Vec<(SectionId, u64)>,
     /// For each symbol, while the scan lasts. Here `USED` is set for any symbol.
@@ -160,6 +162,10 @@ impl<'a> Scanner<'a> {
                 if decision.action == Action::Rebase { &mut findings.rebases } else { &mut findings.lookups }
                     .push(dynamic);
                 findings.has_text_relocations |= !is_writable;
+            }
+            Action::Direct if !binding.section.is_some() => {
+                let veneers = self.graph.program.files.arch.veneers;
+                findings.branches_outside_sections |= veneers.is_some_and(|it| it.branches.contains(&reloc.kind()));
             }
             Action::TlsModule => findings.needs_tls_module = true,
             Action::Refuse(why) => findings.refused.push(Refused { section, reloc: *reloc, why: Some(why) }),

@@ -7,6 +7,7 @@ mod blocks;
 mod build_id;
 mod compress;
 mod headers;
+mod islands;
 mod relocate;
 mod section;
 mod stream;
@@ -126,6 +127,7 @@ impl Writer<'_> {
             self.write_item(item, &mut bytes[start..end], &mut faults);
         }
         bytes[end..].fill(0);
+        self.image.synthetic.thunks.write_detours(block.offset, bytes);
         faults
     }
 
@@ -146,7 +148,8 @@ impl Writer<'_> {
                 let pattern = &image.layout.patterns[index as usize];
                 return out.chunks_mut(pattern.len()).for_each(|copy| copy.copy_from_slice(&pattern[..copy.len()]));
             }
-            Source::Part(Content::Padding | Content::Island(_)) => return self.filler(item.section).fill(out),
+            &Source::Part(Content::Island(index)) => return self.write_island(index, out, faults),
+            Source::Part(Content::Padding) => return self.filler(item.section).fill(out),
             Source::Slice(slice) => {
                 with_relocator!(image.program.files.arch, R => self.write_slice::<R>(slice, out, faults));
                 Some(image.program.sections.owner(slice.section))

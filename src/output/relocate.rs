@@ -28,7 +28,7 @@ impl Patch<'_> {
     #[inline(always)]
     fn site(&mut self, reloc: &Rela, writer: &Writer) -> Site<'_> {
         let offset = reloc.offset().wrapping_sub(self.start);
-        let (got_base, may_shorten) = (writer.got_base, writer.decisions.may_shorten);
+        let (got_base, may_shorten) = (writer.got_base, writer.decisions.optimizes);
         Site {
             bytes: self.out,
             offset: offset as usize,
@@ -51,18 +51,22 @@ impl Writer<'_> {
             self.relocate_unloaded::<R>(&mut patch)
         };
         if let Err((done, fault)) = outcome {
-            self.report::<R>(patch, done, fault, faults);
+            self.recover::<R>(patch, done, fault, faults);
         }
     }
 
-    /// Reports the relocation at `index`, and goes on with the rest.
+    /// Sends the relocation at `index` through a thunk or else reports it, and goes on with the rest.
     #[cold]
-    fn report<R: Relocator>(&self, mut patch: Patch, mut index: usize, mut fault: Fault, faults: &mut Vec<Error>) {
+    fn recover<R: Relocator>(&self, mut patch: Patch, mut index: usize, mut fault: Fault, faults: &mut Vec<Error>) {
         /// Describing a fault is slow, and when one relocation in a block overflows, thousands may.
         const MOST_IN_A_BLOCK: usize = 20;
         loop {
-            if faults.len() < MOST_IN_A_BLOCK {
-                faults.push(explain::relocation_fault(self.image.program, patch.id, &patch.relocs[index], fault));
+            let reloc = &patch.relocs[index];
+            let thunk = self.thunk_for(patch.id, reloc, fault);
+            let is_saved = thunk
+                .is_some_and(|thunk| R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), thunk).is_ok());
+            if !is_saved && faults.len() < MOST_IN_A_BLOCK {
+                faults.push(explain::relocation_fault(self.image.program, patch.id, reloc, fault));
             }
             patch.relocs = &patch.relocs[index + 1..];
             let outcome = if patch.section.is_alloc() {
@@ -86,12 +90,16 @@ impl Writer<'_> {
             let target = targets.get(reloc.symbol()).ok_or_else(|| failed(Fault::InvalidSymbol))?;
             if let Some(way) = self.decisions.shortcut(reloc.kind(), target.class).way
                 && target.state != State::Piece
+                && !(way == Way::Got && R::has_stray_addend(reloc))
             {
                 relocs = rest;
                 let value = self.slots.addresses(target)[way as usize].wrapping_add(reloc.addend());
                 R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), value).map_err(failed)?;
             } else {
                 let action = self.decisions.get::<R>(is_writable, target.class, bytes, relocs).action;
+                if action == Action::Got && R::has_stray_addend(reloc) {
+                    return Err(failed(Fault::SlotWithAddend));
+                }
                 if let Some(value) = self.value(patch.file, reloc, target, action).map_err(failed)? {
                     R::apply(reloc.kind(), action, patch.site(reloc, self), value).map_err(failed)?;
                 }

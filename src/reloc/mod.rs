@@ -40,7 +40,8 @@ pub struct Decisions {
     table: [[[Answers; Class::ALL.len()]; Expr::ALL.len()]; 2],
     /// By relocation type and class.
     shortcuts: Box<[[Shortcut; Class::ALL.len()]]>,
-    pub may_shorten: bool,
+    /// Whether to make the rewrites that only save time.
+    pub optimizes: bool,
     /// Whether the place of an [`Action::Rebase`] gets its addend, and whether that of an [`Action::Lookup`] does.
     pub fills_rebases: bool,
     pub fills_lookups: bool,
@@ -76,11 +77,11 @@ impl Shortcut {
     fn of(class: Class, [read_only, writable]: [&Answers; 2]) -> Self {
         let Decision { action, needs } = read_only.relaxed;
         let way = match action {
-            // The scan checks each plain use of a thread-local symbol.
+            // The scan checks each plain use of a thread-local symbol, and notes branches to absolute addresses.
             _ if read_only.differ
                 || writable.differ
                 || writable.relaxed != read_only.relaxed
-                || class == Class::Tls =>
+                || matches!(class, Class::Tls | Class::Absolute) =>
             {
                 return Self::NONE;
             }
@@ -107,14 +108,13 @@ impl Decisions {
         // Whoever lays an image out by hand, or rewrites it from its relocations, expects the code as it was written.
         let is_verbatim = config.emit_relocs
             || program.inputs.script.commands.iter().any(|command| matches!(command, Command::Sections(_)));
-        let relaxes = !config.no_relax && (program.files.arch.always_relaxes || !is_verbatim);
+        let optimizes = !config.no_relax && (program.files.arch.always_relaxes || !is_verbatim);
         let table = [false, true].map(|is_writable| {
             let rules = Rules {
                 mode,
                 loader_may_write: is_writable || config.z.notext,
                 may_copy: !config.z.nocopyreloc,
                 is_relocatable: config.is_relocatable(),
-                relaxes_got: relaxes,
                 defers_ifuncs: config.z.ifunc_noplt && mode.is_dynamic,
             };
             Expr::ALL.map(|expr| {
@@ -132,7 +132,7 @@ impl Decisions {
         let shortcuts =
             with_relocator!(program.files.arch, R => kinds.map(|kind| by_expr[R::expr(kind) as usize]).collect());
         let fills_lookups = writes_addends(config);
-        Self { table, shortcuts, may_shorten: relaxes, fills_rebases: fills_lookups || config.pack_relr, fills_lookups }
+        Self { table, shortcuts, optimizes, fills_rebases: fills_lookups || config.pack_relr, fills_lookups }
     }
 
     /// Where there is none, [`Self::get`] has the answer.
@@ -145,7 +145,7 @@ impl Decisions {
     #[inline(always)]
     pub fn get<R: Relocator>(&self, is_writable: bool, class: Class, bytes: &[u8], relocs: &[Rela]) -> Decision {
         let answers = &self.table[usize::from(is_writable)][R::expr(relocs[0].kind()) as usize][class as usize];
-        if answers.differ && R::can_relax(bytes, relocs) { answers.relaxed } else { answers.unrelaxed }
+        if answers.differ && R::can_relax(bytes, relocs, self.optimizes) { answers.relaxed } else { answers.unrelaxed }
     }
 }
 
@@ -155,7 +155,6 @@ struct Rules {
     loader_may_write: bool,
     may_copy: bool,
     is_relocatable: bool,
-    relaxes_got: bool,
     defers_ifuncs: bool,
 }
 
@@ -192,7 +191,7 @@ fn decide(rules: Rules, expr: Expr, class: Class, can_relax: bool) -> Decision {
         ) => decide_tls(rules, expr, class, can_relax),
         (_, Class::ImportedTls) => refuse(Refusal::TlsMismatch),
 
-        (Expr::RelaxableGot, Class::Address) if can_relax && rules.relaxes_got => just(Action::GotToDirect),
+        (Expr::RelaxableGot, Class::Address) if can_relax => just(Action::GotToDirect),
         (Expr::Got | Expr::RelaxableGot, Class::Ifunc) => with(Action::Got, Needs::GOT | Needs::PLT | Needs::CANONICAL),
         (Expr::Got | Expr::RelaxableGot, _) => with(Action::Got, Needs::GOT),
         (_, Class::Ifunc) if rules.defers_ifuncs => just(Action::Lookup),

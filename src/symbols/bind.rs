@@ -126,6 +126,8 @@ impl Binding {
         let class = match sym.st_type() {
             _ if fate.is_tls() => Class::Tls,
             elf::STT_GNU_IFUNC => Class::Ifunc,
+            // HWASan tags an address by adding to its symbol's value.
+            _ if sym.value() >> 56 != 0 => Class::Distant,
             _ => Class::Address,
         };
         let form = match sym.st_type() {

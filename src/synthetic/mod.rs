@@ -26,9 +26,11 @@ use crate::diagnostic::Result;
 use crate::elf;
 use crate::gdb_index::{self, GdbIndex};
 use crate::layout::{self, Kept, Layout, Locator, Made, MadeSection, Runs};
+use crate::reloc::Decisions;
 use crate::relocatable::{self, Tables};
 use crate::sections::Traits;
 use crate::symbols::{Bindings, Program};
+use crate::thunks::{Survey, Thunks};
 use crate::trace;
 
 const COMMENT: &str = concat!("Linker: rld v", env!("CARGO_PKG_VERSION"), "\0");
@@ -42,6 +44,7 @@ pub struct Synthetic {
     symbol_table: symbol_table::SymbolTable,
     tables: Tables,
     gdb_index: GdbIndex,
+    pub thunks: Thunks,
 }
 
 /// The laid-out output: all that is needed to write any part of it.
@@ -75,15 +78,31 @@ pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synth
         symbol_table,
         tables: Tables::default(),
         gdb_index,
+        thunks: Thunks::default(),
     })
 }
 
 impl Synthetic {
     /// Lays the output out, again and again while a section whose size depends on addresses grows.
-    pub fn lay_out(&mut self, program: &Program, kept: &Kept, runs: &Runs) -> Result<Layout> {
+    pub fn lay_out(
+        &mut self,
+        program: &Program,
+        bindings: &Bindings,
+        decisions: &Decisions,
+        kept: &Kept,
+        runs: &Runs,
+    ) -> Result<Layout> {
         loop {
-            let layout = layout::assign(program, kept, runs, &self.sections(program, kept), &[])?;
-            if !self.relocations.pack(program, kept, runs, &layout, &self.slots) {
+            let layout = layout::assign(program, kept, runs, &self.sections(program, kept), &self.thunks.requests())?;
+            let mut has_grown = self.relocations.pack(program, kept, runs, &layout, &self.slots);
+            if let Some(veneers) = program.files.arch.veneers.filter(|_| !has_grown && !program.config.is_relocatable())
+            {
+                let locator = &Locator::new(program, kept, runs, &layout);
+                let plt_entry = &|file, symbol| self.slots.plt_entry_of(locator, file, symbol);
+                let survey = Survey { locator, bindings, decisions, features: self.notes.features, plt_entry };
+                has_grown = self.thunks.fill(veneers, &survey);
+            }
+            if !has_grown {
                 return Ok(layout);
             }
         }
@@ -105,7 +124,10 @@ impl Synthetic {
                 Tables::plan(&Locator::new(program, kept, runs, layout), &self.symbol_table.numbers(program));
             additions.add_to(layout, program.config.is_relocatable());
         }
-        if self.symbol_table.add_wide_indices(layout) || keeps_relocations { layout.settle(program) } else { Ok(()) }
+        if self.symbol_table.add_wide_indices(layout) || keeps_relocations {
+            layout.settle(program)?;
+        }
+        self.thunks.settle(program, layout)
     }
 
     fn sections(&self, program: &Program, kept: &Kept) -> Vec<MadeSection> {

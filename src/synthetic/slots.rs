@@ -115,6 +115,19 @@ impl Slots {
         }
     }
 
+    /// The PLT entry of the symbol with this index in an object, if it has one.
+    pub fn plt_entry_of(&self, locator: &Locator, file: usize, symbol: usize) -> Option<Place> {
+        let row = match locator.program.files.objects[file].id(symbol) {
+            Some(id) => self.row_of(id),
+            None => {
+                let locals = &locator.kept.live.findings[file].local_needs;
+                self.first_local_rows[file]
+                    + locals.binary_search_by_key(&(symbol as u32), |local| local.0).ok()? as u32
+            }
+        };
+        self.numbers[row as usize].needs.contains(Needs::PLT).then(|| self.plt_place(locator, row))
+    }
+
     /// The address that the program sees for a row's symbol.
     #[inline]
     pub fn address(&self, locator: &Locator, index: u32) -> u64 {

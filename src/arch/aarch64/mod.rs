@@ -1,11 +1,13 @@
 //! AArch64, after Arm's ELF and System V ABIs.
 
 mod attributes;
+mod errata;
 mod instruction;
 mod options;
 mod plt;
 mod relax;
 mod table;
+mod thunk;
 
 use instruction::{Field, page};
 use table::Origin;
@@ -51,6 +53,7 @@ pub const ARCH: Arch = Arch {
     got_base_is_got_plt: false,
     thread_pointer: |start, _, align| start.wrapping_sub(elf::align_up(THREAD_HEADER_SIZE, align)),
     plt: plt::choose,
+    veneers: Some(&thunk::VENEERS),
 };
 
 pub struct Aarch64;
@@ -62,8 +65,13 @@ impl Relocator for Aarch64 {
     }
 
     #[inline(always)]
-    fn can_relax(bytes: &[u8], relocs: &[Rela]) -> bool {
-        relax::is_possible(bytes, relocs)
+    fn can_relax(bytes: &[u8], relocs: &[Rela], optimizes: bool) -> bool {
+        relax::is_possible(bytes, relocs, optimizes)
+    }
+
+    #[inline(always)]
+    fn has_stray_addend(reloc: &Rela) -> bool {
+        reloc.addend() != 0 && reloc.kind() != R_AARCH64_GOTPCREL32
     }
 
     #[inline(always)]

@@ -12,10 +12,11 @@ use crate::elf::*;
 const READ_THREAD_POINTER: u32 = 0xd53b_d040;
 
 #[inline(always)]
-pub fn is_possible(bytes: &[u8], relocs: &[Rela]) -> bool {
+pub fn is_possible(bytes: &[u8], relocs: &[Rela], optimizes: bool) -> bool {
     match relocs[0].kind() {
         // Every instruction of these that names the symbol is rewritten, so they agree however they are paired.
-        R_AARCH64_ADR_GOT_PAGE | R_AARCH64_LD64_GOT_LO12_NC => true,
+        // GNU as turns a local symbol into its section and an addend, for which there is no slot.
+        R_AARCH64_ADR_GOT_PAGE | R_AARCH64_LD64_GOT_LO12_NC => optimizes || relocs[0].addend() != 0,
         R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 | R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC => true,
         R_AARCH64_TLSGD_ADR_PAGE21 | R_AARCH64_TLSLD_ADR_PAGE21 => is_dynamic_sequence(bytes, relocs),
         _ => false,

@@ -42,6 +42,7 @@ pub const ARCH: Arch = Arch {
     // The block lies just below the thread pointer.
     thread_pointer: |start, size, align| elf::align_up(start.wrapping_add(size), align),
     plt: plt::choose,
+    veneers: None,
 };
 
 pub struct X86_64;
@@ -72,8 +73,8 @@ impl Relocator for X86_64 {
         }
     }
 
-    fn can_relax(bytes: &[u8], relocs: &[Rela]) -> bool {
-        relax::is_possible(bytes, relocs)
+    fn can_relax(bytes: &[u8], relocs: &[Rela], optimizes: bool) -> bool {
+        (optimizes || Self::expr(relocs[0].kind()) != Expr::RelaxableGot) && relax::is_possible(bytes, relocs)
     }
 
     #[inline(always)]

@@ -15,10 +15,10 @@ pub(super) const OPTIONS: &[Opt] = &[
         --no-ctf-variables --ctors-in-init-array --traditional-format --no-call-graph-profile-sort --no-debug-names \
         --no-use-android-relr-tags --no-optimize-bb-jumps --no-lto-basic-block-address-map \
         --no-lto-unique-basic-block-section-names --no-lto-validate-all-vtables-have-type-infos \
-        --disable-linker-version --enable-linker-version --no-fix-cortex-a53-835769"),
+        --disable-linker-version --enable-linker-version"),
     ignored("--branch-to-branch --no-branch-to-branch --relax-gp --no-relax-gp --keep-memory --no-keep-memory \
         --reduce-memory-overheads --map-whole-files --no-map-whole-files --keep-files-mapped --no-keep-files-mapped \
-        --posix-fallocate --no-posix-fallocate --merge-exidx-entries --no-merge-exidx-entries --fix-cortex-a53-835769"),
+        --posix-fallocate --no-posix-fallocate --merge-exidx-entries --no-merge-exidx-entries"),
     ignored("--warn-once --warn-constructors --warn-multiple-gp --warn-section-align --warn-alternate-em \
         --warn-execstack --no-warn-execstack --warn-execstack-objects --error-execstack --no-error-execstack \
         --warn-rwx-segments --no-warn-rwx-segments --error-rwx-segments --no-error-rwx-segments --warn-search-mismatch \

@@ -234,6 +234,8 @@ pub(super) const LAYOUT: &[Opt] = &[
         |b, v| b.config.randomize_section_padding = Some(v.number()?)),
     toggle("--fix-cortex-a53-843419 | --no-fix-cortex-a53-843419", "Work around Cortex-A53 erratum 843419",
         |b, on| b.config.fix_cortex_a53_843419 = on),
+    toggle("--fix-cortex-a53-835769 | --no-fix-cortex-a53-835769", "Work around Cortex-A53 erratum 835769",
+        |b, on| b.config.fix_cortex_a53_835769 = on),
     flag("--pic-veneer", "Make all range-extension thunks position-independent", |b| b.config.pic_veneer = true),
 ];
 

@@ -22,7 +22,7 @@ SECTIONS {
   .trailer : { LONG(0xfeedface) } >FLASH
 }
 EOF
-"$LD" -T board.ld --gc-sections --no-relax firmware.o -o ours
+"$LD" -T board.ld --gc-sections firmware.o -o ours
 $TRIPLE-ld.bfd -T board.ld --gc-sections firmware.o -o theirs
 for out in ours theirs; do
   objcopy -O binary $out $out.bin
