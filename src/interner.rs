@@ -23,6 +23,8 @@ use crate::sys::lock;
 
 /// The most strings that [`Writer::intern`] takes at once. Also how many IDs a writer reserves at a time.
 pub const BATCH: usize = 64;
+/// From here on a table's entries have pages to themselves.
+const LARGE: usize = 1 << 18;
 /// The owner of a string that nobody has claimed.
 pub const NOBODY: u32 = u32::MAX;
 
@@ -38,6 +40,8 @@ pub struct Interner {
 pub struct Table {
     slots: Vec<AtomicU64>,
     entries: Vec<Entry>,
+    /// How many IDs there may be before the table must grow.
+    capacity: usize,
     id_limit: u32,
 }
 
@@ -58,7 +62,7 @@ pub struct Interned {
 impl Interner {
     /// `expected` is a guess at the number of distinct strings; the table grows past it.
     pub fn new(expected: usize) -> Self {
-        Self::reopen(Table::with_capacity(expected + 2 * BATCH, 1))
+        Self::reopen(Table::with_capacity(expected + 2 * BATCH))
     }
 
     pub fn reopen(table: Table) -> Self {
@@ -80,7 +84,7 @@ impl Interner {
 
     /// Whether every thread can reserve one more batch of IDs.
     fn has_room(&self, table: &Table) -> bool {
-        self.next.load(Relaxed) as usize + parallel::threads() * BATCH <= table.entries.len()
+        self.next.load(Relaxed) as usize + parallel::threads() * BATCH <= table.capacity
     }
 
     /// Renews a writer's lock, giving it up for as long as the table needs to grow.
@@ -100,7 +104,7 @@ impl Interner {
     fn grow(&self) {
         let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
         while !self.has_room(&table) {
-            *table = table.doubled();
+            table.double();
         }
     }
 }
@@ -165,21 +169,27 @@ impl Drop for Writer<'_> {
 }
 
 impl Table {
-    fn with_capacity(entries: usize, id_limit: u32) -> Self {
-        Self { slots: zeroed_vec(entries + entries / 2), entries: zeroed_vec(entries), id_limit }
+    fn with_capacity(capacity: usize) -> Self {
+        // Entries fill from the front, and pages that are never touched cost nothing. So they get room to double twice.
+        let entries = if capacity < LARGE { capacity } else { 4 * capacity };
+        Self { slots: zeroed_vec(capacity + capacity / 4), entries: zeroed_vec(entries), capacity, id_limit: 1 }
     }
 
-    fn doubled(&mut self) -> Self {
-        let mut larger = Self::with_capacity(2 * self.entries.len(), self.id_limit);
-        larger.entries[..self.entries.len()].swap_with_slice(&mut self.entries);
-        for slot in self.slots.iter_mut().map(|slot| *slot.get_mut()).filter(|&slot| slot != 0) {
-            let mut index = larger.home((slot >> 32) as u32);
-            while *larger.slots[index].get_mut() != 0 {
-                index = larger.after(index);
-            }
-            *larger.slots[index].get_mut() = slot;
+    fn double(&mut self) {
+        self.capacity *= 2;
+        if self.entries.len() < self.capacity {
+            let mut old = std::mem::replace(&mut self.entries, zeroed_vec(2 * self.capacity));
+            self.entries[..old.len()].swap_with_slice(&mut old);
         }
-        larger
+        let doubled = zeroed_vec(2 * self.slots.len());
+        let old = std::mem::replace(&mut self.slots, doubled);
+        for slot in old.into_iter().map(AtomicU64::into_inner).filter(|&slot| slot != 0) {
+            let mut index = self.home((slot >> 32) as u32);
+            while *self.slots[index].get_mut() != 0 {
+                index = self.after(index);
+            }
+            *self.slots[index].get_mut() = slot;
+        }
     }
 
     #[inline]

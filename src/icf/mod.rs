@@ -19,6 +19,7 @@ use crate::live::Live;
 use crate::merge::Merged;
 use crate::sections::{Kind, SectionId};
 use crate::symbols::{Binding, Bindings, Class, Form, Program};
+use crate::sys::cpu::{prefetch_start, prefetch_table};
 use crate::{parallel, trace};
 
 #[derive(Default)]
@@ -72,6 +73,7 @@ pub fn fold_identical(program: &Program, bindings: &Bindings, frames: &Frames, l
     let detail = |file| program.detail(file);
     let digests =
         parallel::map_with("Hash sections", candidates.len(), detail, Description::default, |scratch, file| {
+            prefetch_table(&bindings.0[file], 8 * candidates[file].len());
             comparer.intern_digests(&candidates[file], &interner, scratch)
         });
     let digest_limit = interner.finish().id_limit();
@@ -105,12 +107,16 @@ pub fn fold_identical(program: &Program, bindings: &Bindings, frames: &Frames, l
 impl Comparer<'_> {
     /// A number for each section, which is the same for sections whose descriptions and bytes hash alike.
     fn intern_digests(&self, sections: &[SectionId], interner: &Interner, scratch: &mut Description) -> Vec<u32> {
-        let digest = |&id: &SectionId| {
+        let digest = |(at, &id): (usize, &SectionId)| {
+            if let Some(ahead) = sections.get(at + 2).map(|&id| self.program.sections.get(id)) {
+                prefetch_start(ahead.bytes());
+                prefetch_start(ahead.relocs);
+            }
             self.describe(id, scratch, &mut |_| {});
             let seed = xxh3_64(bytemuck::cast_slice(&scratch.words)) ^ xxh3_64(&scratch.unwind_bytes);
             xxh3_64_with_seed(&xxh3_64(self.program.sections.get(id).bytes()).to_le_bytes(), seed).to_le_bytes()
         };
-        let digests: &'static [[u8; 8]] = sections.iter().map(digest).collect::<Vec<_>>().leak();
+        let digests: &'static [[u8; 8]] = sections.iter().enumerate().map(digest).collect::<Vec<_>>().leak();
         let (mut writer, mut numbers) = (interner.writer(), Vec::with_capacity(digests.len()));
         for batch in digests.chunks(BATCH) {
             let batch: Vec<&[u8]> = batch.iter().map(|digest| &digest[..]).collect();

@@ -170,7 +170,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     let files = plan.files.as_ref().unwrap_or(&inputs.files);
     ensure!(files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
     // Real programs have a distinct name for each one to four kilobytes of input.
-    let interner = Interner::new(4096 + inputs.size as usize / 1280);
+    let interner = Interner::new(4096 + inputs.size as usize / 1024);
     let as_needed = repeated_libraries(files);
     let parsed = parallel::map(
         "Read symbols",

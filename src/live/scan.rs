@@ -57,6 +57,12 @@ pub struct Refused {
 impl Findings {
     /// Passes on the needs of global symbols, and removes the traces of the order in which sections were reached.
     pub(super) fn finish(&mut self, graph: Graph, file: usize) {
+        if !self.rebases.is_sorted_by_key(|reloc| reloc.section) {
+            // Those of one section are already together, so there are far fewer stretches than relocations to sort.
+            let mut stretches: Vec<_> = self.rebases.chunk_by(|one, other| one.section == other.section).collect();
+            stretches.sort_by_cached_key(|stretch| stretch[0].section);
+            self.rebases = stretches.concat();
+        }
         self.rebases.sort_by_key(|reloc| (reloc.section, reloc.offset));
         // The loader remembers its last lookup, so neighbours with one symbol cost it less.
         self.lookups.sort_by_key(|reloc| (reloc.symbol, reloc.section, reloc.offset));

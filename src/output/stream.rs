@@ -13,21 +13,22 @@ const ALIGNMENT: u64 = 128 << 10;
 /// Writes to one file take turns. While another thread has its turn, this one goes on building, up to this much.
 const MOST_WAITING: usize = 768 << 10;
 
-/// In blocks.
-const LONGEST_SPAN: usize = 12;
+const LONGEST_SPAN: usize = 3 << 20;
 
 /// Shares the blocks out as tasks. Long spans make for aligned writes, and short ones for an even finish.
 pub fn spans(mut blocks: &[Block]) -> Vec<&[Block]> {
-    let mut spans = Vec::new();
+    let (mut spans, mut left) = (Vec::new(), blocks.iter().map(|block| block.size).sum::<usize>());
     while !blocks.is_empty() {
         // Code is at the front and takes long to build; strings are at the back and are mostly writing. Mixing the two
         // keeps threads from all wanting to write at once.
-        let length = (blocks.len() / (4 * parallel::threads())).clamp(1, LONGEST_SPAN);
-        spans.extend(if spans.len() % 2 == 0 {
-            blocks.split_off(..length)
-        } else {
-            blocks.split_off(blocks.len() - length..)
-        });
+        let (from_front, wanted) = (spans.len() % 2 == 0, LONGEST_SPAN.min(left / (4 * parallel::threads())));
+        let (mut count, mut size) = (0, 0);
+        while count < blocks.len() && (count == 0 || size < wanted) {
+            size += blocks[if from_front { count } else { blocks.len() - 1 - count }].size;
+            count += 1;
+        }
+        left -= size;
+        spans.extend(if from_front { blocks.split_off(..count) } else { blocks.split_off(blocks.len() - count..) });
     }
     spans
 }
