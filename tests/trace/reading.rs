@@ -72,7 +72,7 @@ fn rebuilt_nesting_gives_the_totals_that_lld_counted() {
 #[test]
 fn a_recursive_scope_counts_once_and_a_tie_goes_to_the_later_slice() {
     let shop = Workshop::new();
-    let event = |name, ts, dur| json!({"pid": 1, "tid": 1, "ph": "X", "name": name, "ts": ts, "dur": dur});
+    let event = |name, ts, dur| json!({"pid": 1.0, "tid": 1, "ph": "X", "name": name, "ts": ts, "dur": dur});
     let events =
         [event("leaf", 0.0, 10.4), event("walk", 0.0, 10.0), event("walk", 20.0, 30.0), event("walk", 0.0, 100.0)];
     shop.write("trace", json!({"traceEvents": events}).to_string());

@@ -16,8 +16,8 @@ use crate::analysis::nesting::{self, Tally};
 use crate::diagnostic::Result;
 use crate::{ensure, error};
 
-/// In microseconds, about 285 years: the last whole number that a JSON reader is sure to keep.
-const LATEST_TIME: f64 = (1u64 << 53) as f64;
+/// The last whole number that a JSON reader is sure to keep.
+const LARGEST: f64 = (1u64 << 53) as f64;
 /// Added to a thread's ID for the lane of its asynchronous events. Linux's own IDs are smaller.
 const ASYNC_LANE: u64 = 1 << 22;
 
@@ -72,7 +72,7 @@ struct File {
     #[serde(rename = "traceEvents")]
     events: Events,
     #[serde(rename = "beginningOfTime")]
-    beginning: Option<Time>,
+    beginning: Option<Whole>,
     #[serde(default)]
     argv: Vec<String>,
     link: Option<Link>,
@@ -83,15 +83,15 @@ struct File {
 #[derive(Deserialize)]
 struct Event<'a> {
     #[serde(default)]
-    pid: u32,
+    pid: Whole,
     #[serde(default)]
-    tid: u32,
+    tid: Whole,
     #[serde(borrow)]
     ph: Cow<'a, str>,
     #[serde(default)]
-    ts: Time,
+    ts: Whole,
     #[serde(default)]
-    dur: Time,
+    dur: Whole,
     #[serde(borrow, default)]
     name: Cow<'a, str>,
     #[serde(borrow, default)]
@@ -100,15 +100,15 @@ struct Event<'a> {
     args: Args<'a>,
 }
 
-/// Whole microseconds. The format allows fractions, and a tool that rewrote the file may have added `.0`.
+/// A time in microseconds, or an ID. The format allows fractions of the first, and a rewritten file may add `.0`.
 #[derive(Clone, Copy, Default)]
-struct Time(u64);
+struct Whole(u64);
 
-impl<'de> Deserialize<'de> for Time {
+impl<'de> Deserialize<'de> for Whole {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match f64::deserialize(deserializer)? {
-            time @ 0.0..=LATEST_TIME => Ok(Self(time as u64)),
-            time => Err(D::Error::custom(format_args!("the time {time:e} is out of range"))),
+            number @ 0.0..=LARGEST => Ok(Self(number as u64)),
+            number => Err(D::Error::custom(format_args!("{number:e} is out of range"))),
         }
     }
 }
@@ -192,7 +192,7 @@ struct Named {
 
 impl Events {
     fn add(&mut self, event: &Event) {
-        let thread = (u64::from(event.pid), u64::from(event.tid));
+        let thread = (event.pid.0, event.tid.0);
         // Clang's `Source` scopes are asynchronous: they need not nest with the thread's other slices.
         let lane_key = if matches!(&*event.ph, "b" | "e") { (thread.0, thread.1 + ASYNC_LANE) } else { thread };
         let strings = &mut self.trace.strings;

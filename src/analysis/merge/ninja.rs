@@ -31,8 +31,8 @@ pub struct Build {
 }
 
 pub fn parse(log: &[u8]) -> Result<Vec<Build>> {
-    let text = String::from_utf8_lossy(without_mark(log));
-    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+    let text = String::from_utf8_lossy(without_mark(log)).replace("\r\n", "\n");
+    let mut lines = (1..).zip(text.split(['\n', '\r']).map(str::trim)).filter(|(_, line)| !line.is_empty());
     ensure!(lines.next().is_some_and(|(_, line)| line.starts_with("# ninja log v")), "not a Ninja log");
     let mut builds: Vec<Build> = Vec::new();
     for (number, line) in lines.filter(|(_, line)| !line.starts_with('#')) {
@@ -140,6 +140,7 @@ mod tests {
     fn reads_a_log_saved_on_windows_and_names_a_bad_line() {
         let saved = format!("\u{feff}{}\r\n", TWO_RUNS.replace('\n', "\r\n"));
         assert_eq!(parse(saved.as_bytes()).unwrap().len(), 2);
+        assert_eq!(parse(TWO_RUNS.replace('\n', "\r").as_bytes()).unwrap().len(), 2);
         assert!(parse(b"# ninja log v5\n\n1\t2\n").is_err_and(|error| error.to_string().contains("line 3")));
     }
 }
