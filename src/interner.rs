@@ -78,6 +78,11 @@ impl Interner {
         }
     }
 
+    /// One more than the highest ID so far.
+    pub fn id_limit(&self) -> usize {
+        self.next.load(Relaxed) as usize
+    }
+
     pub fn finish(self) -> Table {
         Table { id_limit: self.next.into_inner(), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }

@@ -6,6 +6,8 @@
 mod archive;
 mod comdat;
 mod extract;
+mod folders;
+mod globals;
 mod history;
 mod made;
 mod object;
@@ -14,6 +16,7 @@ mod parse;
 mod rename;
 mod search;
 mod shared;
+mod survey;
 mod unusual;
 
 use std::ffi::OsStr;
@@ -97,6 +100,8 @@ pub struct InputFile {
     /// The file's own path, or its archive's.
     pub path: &'static Path,
     pub member: Option<&'static [u8]>,
+    /// What its archive's index says that it defines; empty if the index does not say.
+    pub listed: &'static [&'static [u8]],
     pub bytes: &'static [u8],
     /// `lazy` is also set for the members of an archive, unless it is taken whole.
     pub state: InputState,

@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
 
 use super::archive::{self, Member};
+use super::folders::Listing;
 use super::{Archive, FileKind, InputFile, Inputs, made, search};
 use crate::arch::Arch;
 use crate::args::{Config, Format, InputArg, InputSource, InputState, Machine, OutputKind};
@@ -34,10 +35,10 @@ pub fn open(config: &Config) -> Result<Inputs> {
     if has_many_arguments {
         parallel::start(config.threads, false);
     }
-    let repeats = repeated_arguments(config);
+    let (repeats, listing) = (repeated_arguments(config), Listing::new(config));
     let detail = |index: usize| trace::text(|| describe(&config.inputs[index].source));
     let opened = parallel::map("Open file", config.inputs.len(), detail, |index| {
-        (!repeats[index]).then(|| Opened::from_argument(config, &config.inputs[index]).ok())?
+        (!repeats[index]).then(|| Opened::from_argument(config, &listing, &config.inputs[index]).ok())?
     });
     let mut inputs = Inputs {
         arch: Arch::of(config.machine.unwrap_or(Machine::X86_64)).ok_or_else(|| error!("unsupported emulation"))?,
@@ -65,7 +66,16 @@ impl Inputs {
     /// Adds an object that is already in memory.
     pub fn add_object(&mut self, config: &Config, path: &'static Path, bytes: &'static [u8]) -> Result<()> {
         let (kind, state) = (FileKind::Object, InputState::default());
-        self.files.push(InputFile { id: UNDISGUISED, kind, path, member: None, bytes, state, was_searched: false });
+        self.files.push(InputFile {
+            id: UNDISGUISED,
+            kind,
+            path,
+            member: None,
+            listed: &[],
+            bytes,
+            state,
+            was_searched: false,
+        });
         self.number(config, self.files.len() - 1, &[]).map(drop)
     }
 
@@ -156,10 +166,12 @@ struct Opened {
 }
 
 impl Opened {
-    fn from_argument(config: &Config, argument: &InputArg) -> Result<Self> {
+    fn from_argument(config: &Config, listing: &Listing, argument: &InputArg) -> Result<Self> {
         match &argument.source {
             InputSource::File(path) => Self::from_path(config, path, argument.state),
-            InputSource::Library(name) => Self::from_library(config, &config.library_paths, name, argument.state, None),
+            InputSource::Library(name) => {
+                Self::from_library(config, &listing.folders_for(name), name, argument.state, None)
+            }
             _ => bail!("{} is not a file to link", describe(&argument.source)),
         }
     }
@@ -208,8 +220,13 @@ impl Opened {
                 let kind = kind_of(member.bytes).filter(|&kind| kind != FileKind::Shared);
                 (member, kind)
             };
-            members =
-                Some(&*archive::members(config, &contents)?.into_iter().map(with_kind).collect::<Vec<_>>().leak());
+            members = Some(
+                &*archive::members(config, &contents, !state.whole_archive)?
+                    .into_iter()
+                    .map(with_kind)
+                    .collect::<Vec<_>>()
+                    .leak(),
+            );
         }
         Ok(Self { contents, members, was_searched: false })
     }
@@ -320,7 +337,16 @@ impl Walk<'_> {
 
     fn add_disguised(&mut self, &Contents { path, bytes, .. }: &Contents, state: InputState, disguise: Disguise) {
         let (id, kind, state) = (self.disguises.len() as u32, FileKind::Object, InputState { lazy: false, ..state });
-        self.inputs.files.push(InputFile { id, kind, path, member: None, bytes, state, was_searched: false });
+        self.inputs.files.push(InputFile {
+            id,
+            kind,
+            path,
+            member: None,
+            listed: &[],
+            bytes,
+            state,
+            was_searched: false,
+        });
         self.disguises.push(disguise);
     }
 
@@ -336,8 +362,16 @@ impl Walk<'_> {
 
     fn add_file(&mut self, Opened { contents, members, was_searched }: Opened, state: InputState) -> Result<()> {
         let Contents { path, bytes, identity } = contents;
-        let file =
-            InputFile { id: UNDISGUISED, kind: FileKind::Object, path, member: None, bytes, state, was_searched };
+        let file = InputFile {
+            id: UNDISGUISED,
+            kind: FileKind::Object,
+            path,
+            member: None,
+            listed: &[],
+            bytes,
+            state,
+            was_searched,
+        };
         let Some(members) = members else {
             let Some(kind) = kind_of(bytes) else { return self.add_script(&contents, state) };
             ensure!(kind != FileKind::Shared || !state.static_only, "attempted static link of dynamic object {file}");
@@ -359,7 +393,8 @@ impl Walk<'_> {
         let state = InputState { lazy: !state.whole_archive, ..state };
         for (member, kind) in members {
             member.file.as_ref().map_or(Ok(()), |contents| self.note(contents))?;
-            let file = InputFile { member: Some(member.name), bytes: member.bytes, state, ..file };
+            let file =
+                InputFile { member: Some(member.name), listed: member.listed, bytes: member.bytes, state, ..file };
             match *kind {
                 Some(kind) => self.inputs.files.push(InputFile { kind, ..file }),
                 None => ensure!(state.lazy, "{file}: not an object file"),

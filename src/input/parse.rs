@@ -1,4 +1,4 @@
-//! Reading every file's global names. From here on a name is a number.
+//! Reading the files' global names, and keeping the files that the link needs. From here on a name is a number.
 
 use std::ffi::OsStr;
 use std::ops::Range;
@@ -8,20 +8,14 @@ use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
 
 use super::extract::Demands;
-use super::object::malformed;
 use super::unusual::Remarks;
-use super::{
-    FileKind, Group, History, InputFile, Inputs, Library, Object, ObjectFile, Versioned, comdat, extract, rename,
-    search,
-};
+use super::{FileKind, Group, History, InputFile, Inputs, Library, Object, comdat, extract, rename, search, survey};
 use crate::arch::Arch;
 use crate::args::{Config, InputArg, InputState, OutputKind};
 use crate::diagnostic::{Result, gather};
-use crate::elf::{self, SymFields};
-use crate::interner::{BATCH, Interner, NOBODY, Table, Writer};
+use crate::interner::{Interner, NOBODY, Table};
 use crate::script::ast::Command;
-use crate::sys::cpu::prefetch;
-use crate::{ensure, error, parallel, trace};
+use crate::{ensure, error, trace};
 
 /// Resolution keeps a file's number in 24 bits.
 const MOST_FILES: usize = (1 << 24) - 2;
@@ -171,29 +165,28 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     ensure!(files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
     // Real programs have a distinct name for each one to four kilobytes of input.
     let interner = Interner::new(4096 + inputs.size as usize / 1024);
-    let as_needed = repeated_libraries(files);
-    let parsed = parallel::map(
-        "Read symbols",
-        files.len(),
-        |at| files[at].detail(),
-        |at| {
-            let file = files[at];
-            let candidate = as_needed[at].filter(|_| file.kind != FileKind::Bitcode).map(|as_needed| {
-                let file = InputFile { state: InputState { as_needed, ..file.state }, ..file };
-                read(file, inputs.arch, &mut interner.writer())
-            });
-            candidate.transpose().map_err(|error| error.within(file))
-        },
-    );
-    let mut candidates = without_repeated_sonames(gather(parsed)?.into_iter().flatten());
-
-    let mut writer = interner.writer();
-    let mut intern = |name: &[u8]| SymbolId(writer.intern_one(name.to_vec().leak(), NOBODY));
+    let mut intern = |name: &[u8]| SymbolId(interner.writer().intern_one(name.to_vec().leak(), NOBODY));
     let (mut early_roots, mut late_roots) = root_names(config, inputs, &mut intern);
     late_roots.extend(plan.wanted.iter().map(|name| intern(name)));
+
+    let with_state = |(file, as_needed): (&InputFile, Option<bool>)| {
+        Some(InputFile { state: InputState { as_needed: as_needed?, ..file.state }, ..*file })
+    };
+    let readable = files.iter().zip(repeated_libraries(files)).filter_map(with_state);
+    let readable: Vec<_> = readable.filter(|file| file.kind != FileKind::Bitcode).collect();
+    let wrapping = config.wrap.iter().flat_map(|name| [name.clone(), [b"__wrap_", &name[..]].concat()]);
+    let wanted: Vec<_> =
+        early_roots.iter().chain(&late_roots).copied().chain(wrapping.map(|name| intern(&name))).collect();
+    // These look at members for other reasons than a reference.
+    let needs_all = plan.files.is_some()
+        || config.fortran_common
+        || !config.undefined_globs.is_empty()
+        || History::is_wanted(config);
+    let mut candidates =
+        without_repeated_sonames(survey::read(&readable, inputs.arch, &interner, &wanted, !needs_all)?.into_iter());
+
     rename::wrap(config, &mut candidates, &plan.generated, &mut intern);
     rename::bind_versioned_references(&mut candidates, &mut intern);
-    drop(writer);
     let names = Names(interner.finish());
     early_roots.extend(extract::matching_definitions(&config.undefined_globs, &names, &candidates));
 
@@ -279,72 +272,4 @@ fn root_names(
         }
     });
     (early, late)
-}
-
-fn read(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Candidate> {
-    match file.kind {
-        FileKind::Shared => {
-            let mut library = Library::parse(file, arch)?;
-            library.ids = intern_all(writer, library.symbols.len(), |index| Ok(library.name(&library.symbols[index])))?;
-            Ok(Candidate::Library(Box::new(library)))
-        }
-        _ => read_object(file, arch, writer).map(Candidate::Object),
-    }
-}
-
-fn read_object(file: InputFile, arch: &Arch, writer: &mut Writer) -> Result<Object> {
-    let elf = ObjectFile::parse(file.bytes, arch)?;
-    let globals = &elf.symbols[elf.first_global..];
-    let (mut roles, mut versioned, mut commons) = (Vec::with_capacity(globals.len()), Vec::new(), Vec::new());
-    let ids = intern_all(writer, globals.len(), |index| {
-        if let Some(ahead) = globals.get(index + 16) {
-            let name = elf.symbol_names.as_ptr().wrapping_add(ahead.name_offset() as usize);
-            prefetch(name);
-            prefetch(name.wrapping_add(64));
-        }
-        let sym = &globals[index];
-        let rest = elf.symbol_names.get(sym.name_offset() as usize..).unwrap_or_default();
-        let (Some(end), false) = (memchr::memchr2(0, b'@', rest), sym.st_bind() == elf::STB_LOCAL) else {
-            return Err(malformed("a global symbol has an invalid name or binding"));
-        };
-        if sym.is_common() {
-            commons.push((elf.first_global + index) as u32);
-        }
-        roles.push(match sym.is_undefined() {
-            false => Role::Definition,
-            true if sym.is_weak() => Role::WeakReference,
-            true if sym.st_visibility() != elf::STV_DEFAULT => Role::HiddenReference,
-            true => Role::Reference,
-        });
-        if rest[end] == 0 {
-            return Ok(&rest[..end]);
-        }
-        let whole = elf::string_at(rest, 0).unwrap_or_default();
-        let (name, suffix) = (&rest[..end], whole.get(end + 1..).unwrap_or_default());
-        let (version, is_default) = suffix.strip_prefix(b"@").map_or((suffix, false), |version| (version, true));
-        if name.is_empty() || version.is_empty() {
-            return Ok(whole);
-        }
-        versioned.push(Versioned { index: (elf.first_global + index) as u32, name, version, is_default });
-        Ok(if is_default { name } else { whole })
-    })?;
-    Ok(Object { file, elf, ids, roles, versioned, commons, groups: Vec::new(), section_room: 0 })
-}
-
-#[inline]
-fn intern_all(
-    writer: &mut Writer,
-    count: usize,
-    mut name: impl FnMut(usize) -> Result<&'static [u8]>,
-) -> Result<Vec<SymbolId>> {
-    let mut ids = Vec::with_capacity(count);
-    let mut batch: [&[u8]; BATCH] = [&[]; BATCH];
-    while ids.len() < count {
-        let batch = &mut batch[..BATCH.min(count - ids.len())];
-        for (offset, slot) in batch.iter_mut().enumerate() {
-            *slot = name(ids.len() + offset)?;
-        }
-        ids.extend(writer.intern(batch, NOBODY).iter().map(|found| SymbolId(found.id)));
-    }
-    Ok(ids)
 }

@@ -106,7 +106,11 @@ impl Library {
         folders.iter().find_map(|folder| {
             let Contents { path, bytes, .. } = mapping::open(&folder.join(OsStr::from_bytes(name))).ok()?;
             let (kind, state) = (FileKind::Shared, Default::default());
-            Self::parse(InputFile { id: 0, kind, path, member: None, bytes, state, was_searched: true }, arch).ok()
+            Self::parse(
+                InputFile { id: 0, kind, path, member: None, listed: &[], bytes, state, was_searched: true },
+                arch,
+            )
+            .ok()
         })
     }
 

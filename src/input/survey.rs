@@ -1,0 +1,82 @@
+//! Reading only the archive members that the link might load.
+//!
+//! A member is loaded only as the first to define a name that something refers to, and the archives' indexes say which
+//! that is. So following references from the other files, in parallel and in any order, finds every member that
+//! `extract` could choose. The rest are never read.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::globals::{self, Listed};
+use super::parse::Candidate;
+use super::{FileKind, InputFile, Role, SymbolId};
+use crate::arch::Arch;
+use crate::diagnostic::{Result, gather};
+use crate::interner::Interner;
+use crate::parallel;
+use crate::sys::lock;
+
+enum Progress {
+    /// The IDs of the names that the index lists for it.
+    Listed(Vec<SymbolId>),
+    Read(Result<Candidate>),
+}
+
+/// Reads those of `files` that may be needed, by `roots` or by each other. Without `trusts_indexes` that is all.
+pub fn read(
+    files: &[InputFile],
+    arch: &Arch,
+    interner: &Interner,
+    roots: &[SymbolId],
+    trusts_indexes: bool,
+) -> Result<Vec<Candidate>> {
+    let read = |file: InputFile, listed: Listed| {
+        globals::read(file, arch, listed, &mut interner.writer()).map_err(|error| error.within(file))
+    };
+    let is_listed = |file: &InputFile| {
+        trusts_indexes && file.state.lazy && file.kind == FileKind::Object && !file.listed.is_empty()
+    };
+    let detail = |at: usize| files[at].detail();
+    let progress = parallel::map("Read symbols", files.len(), detail, |at| match files[at] {
+        file if is_listed(&file) => Progress::Listed(globals::intern_listed(file.listed, &mut interner.writer())),
+        file => Progress::Read(read(file, Listed::default())),
+    });
+
+    let mut providers = vec![u32::MAX; interner.id_limit()];
+    for (at, progress) in progress.iter().enumerate().rev() {
+        if let Progress::Listed(ids) = progress {
+            ids.iter().for_each(|id| providers[id.index()] = at as u32);
+        }
+    }
+    let is_wanted: Vec<AtomicBool> = files.iter().map(|file| AtomicBool::new(!is_listed(file))).collect();
+    let newly_wanted = |id: &SymbolId| {
+        let at = *providers.get(id.index())? as usize;
+        is_wanted.get(at).is_some_and(|flag| !flag.load(Relaxed) && !flag.swap(true, Relaxed)).then_some(at)
+    };
+    let has_listed = files.iter().any(is_listed);
+    let mut first: Vec<usize> = (0..files.len()).filter(|&at| has_listed && !is_listed(&files[at])).collect();
+    first.extend(roots.iter().filter_map(newly_wanted));
+
+    let progress: Vec<Mutex<Progress>> = progress.into_iter().map(Mutex::new).collect();
+    parallel::drain(
+        "Follow references",
+        first,
+        |&at| detail(at),
+        |at, queue| {
+            let mut progress = lock(&progress[at]);
+            if let Progress::Listed(ids) = &*progress {
+                *progress = Progress::Read(read(files[at], Listed { names: files[at].listed, ids }));
+            }
+            let Progress::Read(Ok(candidate)) = &*progress else { return };
+            let (ids, roles) = candidate.symbols();
+            let references =
+                ids.iter().zip(roles).filter(|(_, role)| matches!(role, Role::Reference | Role::HiddenReference));
+            references.filter_map(|(id, _)| newly_wanted(id)).for_each(|member| queue.push(member));
+        },
+    );
+    gather(progress.into_iter().filter_map(|progress| match progress.into_inner() {
+        Ok(Progress::Read(candidate)) => Some(candidate),
+        _ => None,
+    }))
+}
