@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::bitcode;
 use super::module::{Compiler, Module};
+use super::{bitcode, options};
 use crate::args::Config;
 use crate::diagnostic::Result;
 use crate::sys::mapping;
@@ -16,6 +16,7 @@ use crate::{bail, error};
 const LATER_RELEASES: u32 = 16;
 /// Where to start for bitcode that does not say what wrote it.
 const OLDEST_RELEASE: u32 = 11;
+const FIRST_TRACING_RELEASE: u32 = 19;
 
 /// Whose plugin `-plugin` names, if its file name says.
 pub fn named(config: &Config) -> Option<Compiler> {
@@ -41,7 +42,10 @@ pub fn plugin_for(config: &Config, modules: &[&Module]) -> Result<PathBuf> {
     }
     let releases = modules.iter().filter_map(|module| Some((bitcode::release(module.code)?, module.file)));
     let (release, file) = releases.rev().max_by_key(|(release, _)| *release).unwrap_or((OLDEST_RELEASE, file));
-    find_llvm(release).ok_or_else(|| {
+    // The choice must not depend on whether this link is traced, or tracing would change the output. Bitcode and
+    // indexes that the link writes are for the producer's own tools to read.
+    let preferred = if options::writes_bitcode(config) { release } else { release.max(FIRST_TRACING_RELEASE) };
+    find_llvm(release, preferred).ok_or_else(|| {
         error!(
             "{file}: cannot find the LTO plugin LLVMgold.so of LLVM {release} or later, which this bitcode needs\n\
             >>> install it (Debian's package is llvm-{release}-linker-tools), or name it with -plugin FILE"
@@ -49,8 +53,8 @@ pub fn plugin_for(config: &Config, modules: &[&Module]) -> Result<PathBuf> {
     })
 }
 
-/// The plugin of the earliest release from `wanted` on, or else one whose release is unknown.
-fn find_llvm(wanted: u32) -> Option<PathBuf> {
+/// The plugin of the earliest release from `preferred` on, or else from `oldest` on, or else of an unknown release.
+fn find_llvm(oldest: u32, preferred: u32) -> Option<PathBuf> {
     let programs: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let beside = |program: String| {
         let found = programs.iter().filter_map(move |folder| folder.join(&program).canonicalize().ok());
@@ -61,7 +65,7 @@ fn find_llvm(wanted: u32) -> Option<PathBuf> {
     let unversioned: Vec<_> = unversioned.filter_map(|path| Some((release_of(&path)?, path))).collect();
     let of_release = |release: Option<u32>| unversioned.iter().filter(move |it| it.0 == release).map(|it| it.1.clone());
 
-    let candidates = (wanted..=wanted + LATER_RELEASES).flat_map(|release| {
+    let candidates = (preferred..=preferred + LATER_RELEASES).chain(oldest..preferred).flat_map(|release| {
         let packaged = [
             format!("/usr/lib/llvm-{release}/lib/LLVMgold.so"),
             format!("/usr/lib64/llvm{release}/lib64/LLVMgold.so"),

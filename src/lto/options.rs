@@ -52,6 +52,10 @@ pub fn is_index_only(config: &Config) -> bool {
     last_value(config, INDEX_ONLY).is_some()
 }
 
+pub fn writes_bitcode(config: &Config) -> bool {
+    is_index_only(config) || last_value(config, "emit-llvm").is_some()
+}
+
 /// With no module to index, a build system still expects the list of modules, and no output.
 pub fn finish_if_index_only(config: &Config) -> Result<()> {
     let Some(list) = last_value(config, INDEX_ONLY) else { return Ok(()) };
