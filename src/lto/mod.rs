@@ -27,7 +27,7 @@ use self::module::{Compiler, Module};
 use self::plugin::Plugin;
 use crate::args::{Config, InputArg, InputSource, InputState, OutputKind};
 use crate::diagnostic::{self, Context, Result};
-use crate::input::{self, FileKind, Files, InputFile, Inputs, Plan, Role};
+use crate::input::{self, FileKind, Files, InputFile, Inputs, Plan, Role, SymbolId};
 use crate::sys::mapping;
 use crate::{provenance, trace};
 
@@ -166,12 +166,21 @@ fn replan(plan: &mut Plan, inputs: &Inputs, trial: &Files, modules: &HashMap<u32
     // A member with intermediate code alone has missed its chance, and defines nothing from here on.
     files.extend(inputs.files.iter().filter(|file| !is_placed.contains(&file.id)));
 
-    let objects = trial.objects.iter().map(|object| (&object.ids, &object.roles));
-    let mentions = objects.chain(trial.libraries.iter().map(|library| (&library.ids, &library.roles)));
-    let references = mentions.flat_map(|(ids, roles)| ids.iter().zip(roles));
-    let references = references.filter(|(_, role)| matches!(role, Role::Reference | Role::HiddenReference));
-    let settled: HashSet<_> = references.map(|(id, _)| id).chain(&trial.roots).collect();
-    plan.settled = settled.into_iter().map(|&id| trial.names.get(id)).collect();
+    plan.settled = satisfied_names(trial);
     plan.generated = first_added as u32..inputs.files.len() as u32;
     (plan.files, plan.wanted) = (Some(files), Vec::new());
+}
+
+/// The names that were both asked for and defined. Others may yet come from libraries that generated code names.
+fn satisfied_names(trial: &Files) -> Vec<&'static [u8]> {
+    let (mut is_wanted, mut is_defined) = (vec![false; trial.names.id_limit()], vec![false; trial.names.id_limit()]);
+    trial.roots.iter().for_each(|id| is_wanted[id.index()] = true);
+    let objects = trial.objects.iter().map(|object| (&object.ids, &object.roles));
+    let files = objects.chain(trial.libraries.iter().map(|library| (&library.ids, &library.roles)));
+    for (id, role) in files.flat_map(|(ids, roles)| ids.iter().zip(roles)) {
+        is_wanted[id.index()] |= matches!(role, Role::Reference | Role::HiddenReference);
+        is_defined[id.index()] |= matches!(role, Role::Definition | Role::SharedDefinition);
+    }
+    let satisfied = (0..is_wanted.len()).filter(|&index| is_wanted[index] && is_defined[index]);
+    satisfied.map(|index| trial.names.get(SymbolId(index as u32))).collect()
 }

@@ -154,7 +154,12 @@ pub fn is_support_routine(name: &[u8]) -> bool {
     match name {
         // libgcc's names end in a machine mode and perhaps a count of operands: `__udivti3`, `__fixdfti`.
         [b'_', b'_', .., b's' | b'd' | b't' | b'x' | b'h', b'i' | b'f' | b'c', b'2'..=b'4'] => true,
-        _ if name.starts_with(b"__fix") || name.starts_with(b"__float") || name.starts_with(b"__atomic_") => true,
+        [b'_', b'_', stem @ .., b's' | b'd' | b't' | b'x' | b'h', b'i' | b'f']
+            if stem.starts_with(b"fix") || stem.starts_with(b"float") =>
+        {
+            true
+        }
+        _ if name.starts_with(b"__atomic_") => true,
         [stem @ .., b'f' | b'l'] if is_in(MATHS, stem) => true,
         _ => is_in(PLAIN, name) || is_in(MATHS, name),
     }

@@ -1,7 +1,8 @@
 //! Which definitions the output offers to other modules, in which version, and which of them those may override.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Mutex;
 
 use bstr::ByteSlice;
 
@@ -12,6 +13,8 @@ use crate::elf::{self, Sym, SymFields};
 use crate::input::{Files, InputFile, Inputs};
 use crate::script::ast::{Command, Location, SymbolPattern, VersionNode};
 use crate::script::version::{self, VersionMatcher};
+use crate::sys::lock;
+use crate::sys::mapping::{self, Contents};
 use crate::{error, script};
 
 pub struct Exports<'a> {
@@ -36,10 +39,9 @@ pub struct Verdict {
 
 impl<'a> Exports<'a> {
     pub fn read(config: &'a Config, mode: Mode, inputs: &Inputs) -> Result<Self> {
-        let read = |path: &PathBuf| std::fs::read(path).context(|| format!("cannot open {}", path.display()));
         let mut versions = Vec::new();
         for path in &config.version_scripts {
-            versions.extend(script::parse_version_script(path, &read(path)?)?);
+            versions.extend(script::parse_version_script(path, read_once(path)?)?);
         }
         for command in &inputs.script.commands {
             if let Command::Version(nodes) = command {
@@ -59,7 +61,7 @@ impl<'a> Exports<'a> {
         let mut listed: Vec<_> =
             patterns.map(|pattern| SymbolPattern { pattern: pattern.clone(), is_cxx: false }).collect();
         for path in config.dynamic_lists.iter().chain(&config.export_dynamic_symbol_lists) {
-            listed.extend(script::parse_dynamic_list(path, &read(path)?)?);
+            listed.extend(script::parse_dynamic_list(path, read_once(path)?)?);
         }
         let has_dynamic_list =
             !config.dynamic_lists.is_empty() || config.dynamic_list_data || !config.dynamic_list_patterns.is_empty();
@@ -135,6 +137,16 @@ impl<'a> Exports<'a> {
             })
             .collect()
     }
+}
+
+/// Link-time optimisation asks for the exports a second time, when a pipe would be empty.
+fn read_once(path: &Path) -> Result<&'static [u8]> {
+    static READ: Mutex<Vec<Contents>> = Mutex::new(Vec::new());
+    let mut read = lock(&READ);
+    if let Some(contents) = read.iter().find(|contents| contents.path == path) {
+        return Ok(contents.bytes);
+    }
+    Ok(read.push_mut(mapping::open(path).context(|| format!("cannot open {}", path.display()))?).bytes)
 }
 
 /// What the output calls itself in its version definitions.

@@ -7,8 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use super::{Flags, Global, Owner};
 use crate::args::{Config, Report};
 use crate::diagnostic::{self, Error, Result, symbol_name};
-use crate::error;
 use crate::input::{Files, Library, Role, SymbolId};
+use crate::{error, parallel};
 
 pub fn check(config: &Config, files: &Files, globals: &[Global]) -> Result<()> {
     if config.unresolved_in_shared == Report::Ignore {
@@ -26,11 +26,20 @@ pub fn check(config: &Config, files: &Files, globals: &[Global]) -> Result<()> {
     };
     let mut known = Known { config, files, needs: HashMap::new(), more: Vec::new() };
     let mut suspects = Vec::new();
-    for library in &files.libraries {
-        let references = library.ids.iter().zip(&library.roles).filter(|(_, role)| **role == Role::Reference);
-        let mut missing = references.map(|(&id, _)| id).filter(is_missing).peekable();
-        if missing.peek().is_some() && known.has_all_that_is_needed_by(library) {
-            suspects.extend(missing.map(|id| (library, id)));
+    let libraries = &files.libraries;
+    let missing = parallel::map(
+        "Check library references",
+        libraries.len(),
+        |at| libraries[at].file.detail(),
+        |at| {
+            let references =
+                libraries[at].ids.iter().zip(&libraries[at].roles).filter(|(_, role)| **role == Role::Reference);
+            references.map(|(&id, _)| id).filter(is_missing).collect::<Vec<_>>()
+        },
+    );
+    for (library, missing) in libraries.iter().zip(missing) {
+        if !missing.is_empty() && known.has_all_that_is_needed_by(library) {
+            suspects.extend(missing.into_iter().map(|id| (library, id)));
         }
     }
     if suspects.is_empty() {

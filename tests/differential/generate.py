@@ -70,6 +70,7 @@ class Generator:
         inputs.append(["libspare.a"])
         flags = [flag for flag in ("--gc-sections", "--export-dynamic", "-Bsymbolic") if self.chance(0.3)]
         self.keep_underlinked_providers(inputs)
+        self.avoid_versioned_commons()
         self.link.arguments = [*flags, *(argument for group in inputs for argument in group)]
         return self.link
 
@@ -81,6 +82,13 @@ class Generator:
         for group in groups:
             if any(name in used and "use" not in kind for name, kind in libraries[group[-1]].items()):
                 group[0] = "--no-as-needed"
+
+    def avoid_versioned_commons(self) -> None:
+        """When a common symbol overrides a library's versioned one, lld exports it with an unrelated version."""
+        versioned = [unit.symbols for unit in self.link.units if f"lib{unit.name}.so.map" in self.link.scripts]
+        names = {name for symbols in versioned for name, kind in symbols.items() if "use" not in kind}
+        for unit in self.link.units:
+            unit.symbols |= {name: "weak" for name in names if unit.symbols.get(name) == "common"}
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

@@ -6,3 +6,6 @@ for compiler in "$CC" "$CLANG"; do
   same api@@V1 "$(exports lib.so)"
   lacks inner nm lib.so
 done
+$CLANG -O2 -flto -fPIC -c lib.c
+"$LD" -shared lib.o --version-script=<(cat lib.map) -o lib.so
+same api@@V1 "$(exports lib.so)"

@@ -5,3 +5,5 @@ needs one libtwo.a 'int two(void); int one(void) { return two() - 1; }'
 needs main one 'int one(void); int main(void) { return one() != 1; }'
 works main.o -L.
 refused 'main\.o: unable to find library from dependent library specifier: one' $CC main.o
+$CLANG -flto main.c -L. -o prog
+run ./prog
