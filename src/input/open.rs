@@ -134,11 +134,11 @@ fn describe(source: &InputSource) -> String {
 }
 
 /// Drivers name some libraries many times, and each is opened once.
-fn repeated_arguments(config: &Config) -> Vec<bool> {
+fn repeated_arguments<'a>(config: &'a Config) -> Vec<bool> {
     let mut seen = HashSet::with_capacity(config.inputs.len());
-    let is_repeat = |argument| match argument {
-        &InputArg { source: InputSource::File(ref path), .. } => !seen.insert((path.as_os_str(), None)),
-        &InputArg { source: InputSource::Library(ref name), state } => !seen.insert((name, Some(state.static_only))),
+    let is_repeat = |argument: &'a InputArg| match &argument.source {
+        InputSource::File(path) => !seen.insert((path.as_os_str(), None)),
+        InputSource::Library(name) => !seen.insert((name, Some(argument.state.static_only))),
         _ => false,
     };
     config.inputs.iter().map(is_repeat).collect()

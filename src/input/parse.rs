@@ -97,6 +97,7 @@ pub enum Role {
 }
 
 /// A file that may or may not be loaded.
+#[expect(clippy::large_enum_variant, reason = "nearly all are objects")]
 pub(super) enum Candidate {
     Object(Object),
     Library(Box<Library>),

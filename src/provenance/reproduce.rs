@@ -120,8 +120,10 @@ impl Rewriter<'_> {
     }
 }
 
-/// If `word` is one of [`OPTIONS`]: its change, its spelling, and its value unless that is the next word.
-fn recognise(word: &[u8]) -> Option<(Change, &[u8], Option<&[u8]>)> {
+/// One of [`OPTIONS`]: its change, its spelling, and its value unless that is the next word.
+type Recognised<'a> = (Change, &'a [u8], Option<&'a [u8]>);
+
+fn recognise(word: &[u8]) -> Option<Recognised<'_>> {
     let (spelling, value) = word.split_once_str("=").map_or((word, None), |(name, value)| (name, Some(value)));
     let name = spelling.strip_prefix(b"--").or(spelling.strip_prefix(b"-"))?;
     let find = |name: &[u8]| {
