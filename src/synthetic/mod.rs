@@ -105,6 +105,7 @@ impl Synthetic {
             if !has_grown {
                 return Ok(layout);
             }
+            self.symbol_table.label_islands(self.thunks.islands_in_use())?;
         }
     }
 

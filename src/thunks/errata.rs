@@ -3,11 +3,7 @@
 //! The search reads only the addresses at which an erratum can strike, and looks at relocations and symbols only where
 //! it has found something.
 
-use std::ops::Range;
-
-use hashbrown::HashMap;
-
-use super::{Stretch, Survey};
+use super::{PlacedRun, Stretch, Survey};
 use crate::arch::{Action, Erratum};
 use crate::elf::{self, Rela, RelaFields, SymFields};
 use crate::input::Object;
@@ -26,25 +22,20 @@ pub struct Moved {
     pub place: Place,
 }
 
-/// What the last layout had in each stretch, by section and extent. One that has not moved is not searched again.
+/// For each stretch of the last layout, its runs and what they held. One that has not moved is not searched again.
 #[derive(Default)]
-pub struct Known(HashMap<(u32, Option<Range<u64>>), Vec<Moved>>);
+pub struct Known(Vec<(Vec<PlacedRun>, Vec<Moved>)>);
 
 impl Known {
     pub(super) fn find(&mut self, errata: &[&Erratum], survey: &Survey, stretches: &[Stretch]) -> Vec<Moved> {
-        let key = |stretch: &Stretch| {
-            let ends = stretch.runs().next().zip(stretch.runs().next_back());
-            (stretch.section, ends.map(|(first, last)| first.2.start..last.2.end))
-        };
         let search_one = |index: usize| {
-            let stretch = &stretches[index];
-            self.0.get(&key(stretch)).cloned().unwrap_or_else(|| search(errata, survey, stretch))
+            let runs: Vec<_> = stretches[index].runs().collect();
+            let known = self.0.get(index).filter(|known| known.0 == runs);
+            (runs, known.map_or_else(|| search(errata, survey, &stretches[index]), |known| known.1.clone()))
         };
         let count = if errata.is_empty() { 0 } else { stretches.len() };
-        let found = parallel::map("Find errata", count, |_| Detail::None, search_one);
-        let all = found.concat();
-        self.0 = stretches.iter().map(key).zip(found).collect();
-        all
+        self.0 = parallel::map("Find errata", count, |_| Detail::None, search_one);
+        self.0.iter().flat_map(|known| &known.1).copied().collect()
     }
 }
 

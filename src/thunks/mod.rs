@@ -64,6 +64,10 @@ impl Thunks {
         self.islands.iter().map(Island::request).collect()
     }
 
+    pub fn islands_in_use(&self) -> impl Iterator<Item = u32> {
+        self.islands.iter().zip(0..).filter(|(island, _)| island.request().size != 0).map(|(_, index)| index)
+    }
+
     /// Fills the islands for this layout, and says whether any now needs more room than it has.
     pub fn fill(&mut self, veneers: &Veneers, survey: &Survey) -> bool {
         let (program, layout) = (survey.locator.program, survey.locator.layout);
@@ -173,9 +177,11 @@ fn stretches(layout: &Layout) -> Vec<Stretch<'_>> {
     stretches
 }
 
+/// A run's object, index and addresses.
+type PlacedRun = (u32, u32, std::ops::Range<u64>);
+
 impl Stretch<'_> {
-    /// The object, the index and the addresses of each run.
-    fn runs(&self) -> impl DoubleEndedIterator<Item = (u32, u32, std::ops::Range<u64>)> {
+    fn runs(&self) -> impl Iterator<Item = PlacedRun> {
         self.parts.iter().filter_map(|part| {
             let Content::Run { file, index } = part.content else { return None };
             Some((file, index, self.base + part.offset..self.base + part.offset + part.size))

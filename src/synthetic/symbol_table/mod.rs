@@ -52,6 +52,8 @@ enum Symbol {
     Section(u32),
     /// Names one of the object's kept groups.
     Signature(u32),
+    /// The start of an island of thunks.
+    Island(u32),
 }
 
 impl SymbolTable {
@@ -66,11 +68,15 @@ impl SymbolTable {
         null.push(b"", Symbol::Null);
         let (locals, globals): (Vec<_>, Vec<_>) =
             by_object.into_iter().chain([others]).map(|[local, global]| (local, global)).unzip();
-        let first_global = 1 + locals.iter().map(|piece| piece.entries.len()).sum::<usize>();
-        let mut pieces: Vec<Piece> = [null].into_iter().chain(locals).chain(globals).collect();
+        let mut table = Self { pieces: [null].into_iter().chain(locals).chain(globals).collect(), first_global: 0 };
+        table.count()?;
+        Ok(table)
+    }
 
+    fn count(&mut self) -> Result<()> {
+        self.first_global = self.pieces[..=self.pieces.len() / 2].iter().map(|piece| piece.entries.len()).sum();
         let mut names_size = 0;
-        for piece in &mut pieces {
+        for piece in &mut self.pieces {
             piece.names_offset = names_size as u32;
             names_size += piece.names_size;
         }
@@ -78,7 +84,20 @@ impl SymbolTable {
             names_size <= u32::MAX.into(),
             "the symbols' names take more than 4 GiB; link with --strip-all or --discard-all"
         );
-        Ok(Self { pieces, first_global })
+        Ok(())
+    }
+
+    /// Tells profilers that these islands belong to no function, and disassemblers that they hold code.
+    pub fn label_islands(&mut self, islands: impl Iterator<Item = u32>) -> Result<()> {
+        let last_local = self.pieces.len() / 2;
+        let Some(piece) = self.pieces.get_mut(last_local) else { return Ok(()) };
+        for island in islands {
+            if !piece.entries.iter().any(|entry| matches!(entry.symbol, Symbol::Island(other) if other == island)) {
+                piece.push(b"$x", Symbol::Island(island));
+                piece.push(b"__thunks", Symbol::Island(island));
+            }
+        }
+        self.count()
     }
 
     pub fn sections(&self) -> Vec<MadeSection> {
@@ -180,6 +199,9 @@ impl Piece {
                 let section = number + image.synthetic.tables.group_count();
                 let address = image.layout.sections[section as usize - 1].address;
                 Some(Record::of_place(image, elf::STT_SECTION, Place { address, section }))
+            }
+            Symbol::Island(island) => {
+                Some(Record::of_place(image, elf::STT_NOTYPE, image.layout.islands[island as usize]))
             }
             Symbol::Signature(group) => {
                 let section = image.synthetic.tables.group_index(self.object?, group);

@@ -63,7 +63,7 @@ impl SymbolTable {
                         Symbol::Local(index) => own.locals[index as usize] = number,
                         Symbol::Global(id) => globals[id.index()].store(number, Relaxed),
                         Symbol::Signature(group) => own.signatures.push((group, number)),
-                        Symbol::Null | Symbol::Section(_) | Symbol::Alias(_) => {}
+                        Symbol::Null | Symbol::Section(_) | Symbol::Alias(_) | Symbol::Island(_) => {}
                     }
                 }
             }
