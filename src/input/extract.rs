@@ -159,7 +159,13 @@ impl Replay<'_> {
                         self.refer_weakly(file, position, id);
                         None
                     }
-                    _ => None,
+                    // As in lld, a library's definitions count only from their place among its references.
+                    Role::SharedDefinition => {
+                        let state = &mut self.states[id.index()];
+                        *state = *state & !(WANTED | WANTED_BY_LIBRARY) | IN_LIBRARY;
+                        None
+                    }
+                    Role::Definition => None,
                 };
                 if let Some(member) = member {
                     let referrer = Some(file as u32);
@@ -186,13 +192,8 @@ impl Replay<'_> {
             }
         }
         let (ids, roles) = self.candidates[index].symbols();
-        for (id, &role) in ids.iter().zip(roles) {
-            let state = &mut self.states[id.index()];
-            match role {
-                Role::Definition => *state = DEFINED,
-                Role::SharedDefinition => *state = *state & !(WANTED | WANTED_BY_LIBRARY) | IN_LIBRARY,
-                _ => {}
-            }
+        for (id, _) in ids.iter().zip(roles).filter(|(_, role)| **role == Role::Definition) {
+            self.states[id.index()] = DEFINED;
         }
     }
 }

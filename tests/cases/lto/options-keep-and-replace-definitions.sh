@@ -1,5 +1,9 @@
 # --defsym replaces a definition before it is inlined; -init, dynamic lists and --exclude-libs count too.
-echo 'int pick(void) { return 1; } int other(void) { return 2; }' >pick.c
+# GCC inlines even a definition that it is told has lost.
+echo '#ifndef __clang__
+__attribute__((noipa))
+#endif
+int pick(void) { return 1; } int other(void) { return 2; }' >pick.c
 echo 'int pick(void), ready; void early(void) { ready = 1; } int listed(void) { return 0; }
 int main(void) { return pick() + *(volatile int *)&ready != 3; }' >main.c
 echo '{ listed; };' >list
