@@ -18,7 +18,7 @@ pub fn main(argv: &[OsString]) -> ! {
     let outcome = args::parse(argv).and_then(|command| match command {
         Command::Print(text) => print(&text),
         Command::Link(config) => {
-            let leftovers = run(started, argv, &config)?;
+            let leftovers = run(started, &config)?;
             if !config.no_fork && leftovers.input_size >= SLOW_CLEANUP {
                 exit::exit_before_cleanup(0, leftovers.old_output);
             }
@@ -36,14 +36,14 @@ fn print(text: &[u8]) -> Result<()> {
     }
 }
 
-fn run(started: Instant, argv: &[OsString], config: &Config) -> Result<Leftovers> {
+fn run(started: Instant, config: &Config) -> Result<Leftovers> {
     diagnostic::set_style(config.diagnostics);
     config.warnings.iter().for_each(diagnostic::warn);
     if config.print_banner {
         print(format!("{}\n", args::BANNER).as_bytes())?;
     }
     session::check_not_map(&config.trace, config.map_file.as_deref())?;
-    let session = Session::begin(started, argv, config.output_path(), &config.trace)?;
+    let session = Session::begin(started, &config.arguments, config.output_path(), &config.trace)?;
     mapping::on_truncation(session::abort);
     let linked = link(config);
     let traced = session.finish(&linked.as_ref().map(|_| ()).map_err(Clone::clone));
