@@ -1,7 +1,5 @@
 //! Demangles C++ names into the spelling of GNU's tools, which people search for and write in version scripts.
 
-use bstr::ByteSlice;
-
 /// Where `cpp_demangle` spells differently, whatever surrounds it.
 const RESPELLINGS: [(&str, &str); 5] = [
     ("std::nullptr_t", "decltype(nullptr)"),
@@ -34,9 +32,22 @@ pub fn demangle(name: &[u8]) -> Option<String> {
         return None;
     }
     let mut text = cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?;
-    text = RESPELLINGS.into_iter().fold(text, |text, (theirs, gnu)| replace(text, theirs, gnu));
-    text = LITERAL_SUFFIXES.into_iter().fold(text, suffix_literals);
-    Some(ABBREVIATIONS.into_iter().filter(|(code, ..)| name.contains_str(code)).fold(text, abbreviate))
+    // A map demangles every symbol, and the mangled name shows more quickly which searches can be spared.
+    let has_code =
+        |code: &str| has_pair(name, |first, second| (first == code.as_bytes()[0]) & (second == code.as_bytes()[1]));
+    if has_code("Dn") || name.contains(&b'I') {
+        text = RESPELLINGS.into_iter().fold(text, |text, (theirs, gnu)| replace(text, theirs, gnu));
+    }
+    if has_pair(name, |first, second| (first == b'L') & matches!(second, b'j' | b'l' | b'm' | b'x' | b'y')) {
+        text = LITERAL_SUFFIXES.into_iter().fold(text, suffix_literals);
+    }
+    Some(ABBREVIATIONS.into_iter().filter(|(code, ..)| has_code(code)).fold(text, abbreviate))
+}
+
+/// Without an early exit, the compiler tests many bytes at once.
+#[inline]
+fn has_pair(name: &[u8], is_wanted: impl Fn(u8, u8) -> bool) -> bool {
+    name.iter().zip(&name[1..]).fold(false, |found, (&first, &second)| found | is_wanted(first, second))
 }
 
 fn replace(text: String, from: &str, to: &str) -> String {
@@ -44,6 +55,9 @@ fn replace(text: String, from: &str, to: &str) -> String {
 }
 
 fn abbreviate(text: String, (_, short, arguments): (&str, &str, &str)) -> String {
+    if !text.contains(short) {
+        return text;
+    }
     let long = format!("std::basic_{short}{arguments}");
     let text = replace(text, &long, &format!("std::{short}"));
     let respell_member = |text, tilde| {

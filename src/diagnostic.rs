@@ -267,10 +267,9 @@ pub fn push_name(out: &mut Vec<u8>, name: &[u8]) {
 
 /// The C++ or Rust source form of a mangled name.
 pub fn demangle(name: &[u8]) -> Option<String> {
-    let text = std::str::from_utf8(name).ok().filter(|text| text.starts_with('_'))?;
     // Rust's older scheme is C++'s with a final 17-byte hash component.
-    let is_rust = text.starts_with("_R") || name.len() > 20 && name[name.len() - 20..].starts_with(b"17h");
-    if is_rust && let Ok(rust) = rustc_demangle::try_demangle(text) {
+    let is_rust = name.starts_with(b"_R") || name.len() > 20 && name[name.len() - 20..].starts_with(b"17h");
+    if is_rust && let Ok(rust) = rustc_demangle::try_demangle(std::str::from_utf8(name).ok()?) {
         return Some(format!("{rust:#}"));
     }
     crate::cxx_names::demangle(name)

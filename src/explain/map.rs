@@ -8,13 +8,14 @@
 //! ```
 
 use std::ffi::OsStr;
+use std::io;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::report::Text;
+use super::report::{Emit, Text};
 use crate::elf::{self, SymFields};
 use crate::layout::{Content, Locator, Part, Statement};
 use crate::parallel;
@@ -26,6 +27,8 @@ const HEADING: &str = "             VMA              LMA     Size Align Out     
 const INPUT_INDENT: &str = "        ";
 const SYMBOL_INDENT: &str = "                ";
 const PARTS_IN_A_TASK: usize = 32;
+/// A map can be larger than the output, so it is written in waves that reuse their memory.
+const TASKS_OF_A_THREAD_IN_A_WAVE: usize = 64;
 
 /// As in GNU ld, a folder gets `OUTPUT.map`, and `%` stands for the output's path.
 pub fn path(program: &Program, given: &Path) -> PathBuf {
@@ -41,7 +44,7 @@ pub fn path(program: &Program, given: &Path) -> PathBuf {
     }
 }
 
-pub fn draw(locator: &Locator) -> Vec<Text> {
+pub fn draw(locator: &Locator, emit: Emit) -> io::Result<()> {
     let _phase = trace::phase!("Draw map");
     let mut twins: Vec<_> = locator.kept.folds.pairs.iter().map(|&(removed, kept)| (kept, removed)).collect();
     twins.sort_unstable();
@@ -51,13 +54,14 @@ pub fn draw(locator: &Locator) -> Vec<Text> {
         let (count, starts) = (section.parts.len(), (0..section.parts.len().max(1)).step_by(PARTS_IN_A_TASK));
         starts.map(move |start| (index, start..count.min(start + PARTS_IN_A_TASK)))
     });
-    let draw_parts = |_, (section, parts)| map.draw_parts(section, parts);
-    let mut pieces = vec![Text(HEADING.into())];
-    pieces.extend(parallel::map_items("Draw sections", tasks.collect(), |_| Detail::None, draw_parts));
+    emit(&[Text(HEADING.into())])?;
+    for wave in tasks.collect::<Vec<_>>().chunks(TASKS_OF_A_THREAD_IN_A_WAVE * parallel::threads()) {
+        let draw_parts = |task: usize| map.draw_parts(wave[task].0, wave[task].1.clone());
+        emit(&parallel::map("Draw sections", wave.len(), |_| Detail::None, draw_parts))?;
+    }
     let mut rows = Rows { text: Text::default(), load_distance: 0 };
     rows.statements(map.statements(locator.layout.sections.len(), false), "");
-    pieces.push(rows.text);
-    pieces
+    emit(&[rows.text])
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

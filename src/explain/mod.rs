@@ -41,14 +41,16 @@ pub fn describe(image: &Image) -> Result<()> {
     input_sizes::record_sizes(image.locator);
     removed::list_collected(image.program, &image.locator.kept.live)?;
     removed::list_folded(image.program, &image.locator.kept.folds)?;
-    let config = image.program.config;
-    let mut pieces = if config.map_file.is_some() { map::draw(image.locator) } else { Vec::new() };
-    if config.cref {
-        pieces.extend(cross_references::table(image.program, &image.locator.kept.live));
-    }
-    match &config.map_file {
-        Some(given) => report::write(&map::path(image.program, given), &pieces),
-        None if config.cref => report::print(&pieces),
-        None => Ok(()),
-    }
+    let (program, config) = (image.program, image.program.config);
+    let path = match &config.map_file {
+        Some(given) => map::path(program, given),
+        None if config.cref => "-".into(),
+        None => return Ok(()),
+    };
+    report::stream(&path, |emit| {
+        if config.map_file.is_some() {
+            map::draw(image.locator, emit)?;
+        }
+        if config.cref { emit(&cross_references::table(program, &image.locator.kept.live)) } else { Ok(()) }
+    })
 }

@@ -1,6 +1,6 @@
 //! Reports are built in pieces by many threads, and written whole.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::diagnostic::{Context, Result, push_name, push_symbol_name};
@@ -9,7 +9,7 @@ use crate::parallel;
 use crate::sections::SectionId;
 use crate::symbols::Program;
 use crate::sys::sink::Sink;
-use crate::trace::{self, Detail};
+use crate::trace::Detail;
 
 /// A piece of a report. Every name that enters it is safe to show on a terminal.
 #[derive(Default)]
@@ -48,17 +48,23 @@ impl Text {
     }
 }
 
-/// `-` is standard output.
-pub fn write(path: &Path, pieces: &[Text]) -> Result<()> {
-    let _phase = trace::phase!("Write report");
+/// Takes the next pieces of a report.
+pub type Emit<'a> = &'a mut dyn FnMut(&[Text]) -> io::Result<()>;
+
+/// Writes a report that may be too large to hold at once. `-` is standard output.
+pub fn stream(path: &Path, produce: impl FnOnce(Emit) -> io::Result<()>) -> Result<()> {
     let written = Sink::open(path).and_then(|sink| {
         sink.write(|out| {
-            let mut out = BufWriter::with_capacity(64 << 10, out);
-            pieces.iter().try_for_each(|piece| out.write_all(&piece.0))?;
+            let mut out = BufWriter::with_capacity(256 << 10, out);
+            produce(&mut |pieces| pieces.iter().try_for_each(|piece| out.write_all(&piece.0)))?;
             out.flush()
         })
     });
     written.context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write(path: &Path, pieces: &[Text]) -> Result<()> {
+    stream(path, |emit| emit(pieces))
 }
 
 pub fn print(pieces: &[Text]) -> Result<()> {

@@ -125,5 +125,8 @@ fn link(argv: Vec<OsString>) -> Result<()> {
     let Command::Link(mut config) = args::parse(&argv)? else { return Ok(()) };
     // No plugin or program may run, whether an input names it or the linker finds it.
     (config.lto.plugin, config.error_handling_script) = (Some("./absent".into()), None);
+    // One of these ends the process by design.
+    config.lto.llvm_options.clear();
+    config.lto.plugin_options.clear();
     rld::link::link(&config).map(drop)
 }
