@@ -4,7 +4,7 @@ object main.c '__attribute__((section(".text.early"))) static void early(void) {
 __attribute__((section("table"))) int entry; extern int __start_table[]; int exported;
 int neighbour(void) { return 0; } int main(void) { return __start_table[0]; }' -fPIC
 why() { "$LD" start.o main.o --gc-sections "--why-live=$1" "${@:2}"; }
-has 'hook\) \(retained' why early
+has 'init_array\) \(retained' why early
 has 'referenced by: main\.o:\(main\)' why entry
 has 'in live section: main\.o:\(\.text\)' why neighbour
 silent why exported
