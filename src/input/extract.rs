@@ -33,6 +33,8 @@ pub struct Demands<'a> {
     pub late: &'a [SymbolId],
     /// These extract nothing.
     pub settled: &'a [SymbolId],
+    /// A `PROVIDE` of the first name uses the second, which is wanted if nothing else defines the first.
+    pub provided: &'a [(SymbolId, SymbolId)],
 }
 
 /// Why a member was loaded. Files are indices of candidates.
@@ -51,7 +53,7 @@ pub fn load_order(
     id_limit: usize,
     demands: Demands,
 ) -> (Vec<u32>, Vec<Cause>) {
-    let Demands { early, late, settled } = demands;
+    let Demands { early, late, settled, provided } = demands;
     let _phase = trace::phase!("Extract archive members");
     let (states, is_loaded) = (vec![0; id_limit], vec![false; candidates.len()]);
     let (order, causes, unfinished) = Default::default();
@@ -70,7 +72,15 @@ pub fn load_order(
         }
     }
     late.iter().for_each(|&id| replay.want(id));
-    (replay.order, replay.causes)
+    let mut waiting = provided.to_vec();
+    loop {
+        let is_needed = |pair: &mut (SymbolId, SymbolId)| replay.states[pair.0.index()] & (WANTED | WANTED_HIDDEN) != 0;
+        let needed: Vec<_> = waiting.extract_if(.., is_needed).collect();
+        if needed.is_empty() {
+            return (replay.order, replay.causes);
+        }
+        needed.into_iter().for_each(|(_, used)| replay.want(used));
+    }
 }
 
 /// For `--undefined-glob`.

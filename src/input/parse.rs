@@ -169,6 +169,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     let mut intern = |name: &[u8]| SymbolId(interner.writer().intern_one(name.to_vec().leak(), NOBODY));
     let (mut early_roots, mut late_roots) = root_names(config, inputs, &mut intern);
     late_roots.extend(plan.wanted.iter().map(|name| intern(name)));
+    let provided = provided_names(inputs, &mut intern);
 
     let with_state = |(file, as_needed): (&InputFile, Option<bool>)| {
         Some(InputFile { state: InputState { as_needed: as_needed?, ..file.state }, ..*file })
@@ -176,8 +177,8 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     let readable = files.iter().zip(repeated_libraries(files)).filter_map(with_state);
     let readable: Vec<_> = readable.filter(|file| file.kind != FileKind::Bitcode).collect();
     let wrapping = config.wrap.iter().flat_map(|name| [name.clone(), [b"__wrap_", &name[..]].concat()]);
-    let wanted: Vec<_> =
-        early_roots.iter().chain(&late_roots).copied().chain(wrapping.map(|name| intern(&name))).collect();
+    let roots = early_roots.iter().chain(&late_roots).chain(provided.iter().map(|(_, used)| used));
+    let wanted: Vec<_> = roots.copied().chain(wrapping.map(|name| intern(&name))).collect();
     // These look at members for other reasons than a reference.
     let needs_all = plan.files.is_some()
         || config.fortran_common
@@ -192,7 +193,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     early_roots.extend(extract::matching_definitions(&config.undefined_globs, &names, &candidates));
 
     let settled: Vec<_> = plan.settled.iter().filter_map(|name| names.find(name)).collect();
-    let demands = Demands { early: &early_roots, late: &late_roots, settled: &settled };
+    let demands = Demands { early: &early_roots, late: &late_roots, settled: &settled, provided: &provided };
     let (order, causes) = extract::load_order(config, &candidates, names.id_limit(), demands);
     let history = History::is_wanted(config).then(|| History::new(inputs, &names, &candidates, &order, &causes));
     let has_only_intermediate_code = files.iter().any(|file| file.kind == FileKind::Bitcode)
@@ -250,6 +251,17 @@ fn without_repeated_sonames(candidates: impl Iterator<Item = Candidate>) -> Vec<
         }
     }
     kept
+}
+
+/// Each name that a script provides, with each name that its value uses.
+fn provided_names(inputs: &Inputs, intern: &mut impl FnMut(&[u8]) -> SymbolId) -> Vec<(SymbolId, SymbolId)> {
+    let mut pairs = Vec::new();
+    inputs.script.for_each_expr(|expr, assignment| {
+        if let Some(assignment) = assignment.filter(|assignment| assignment.provide) {
+            pairs.extend(expr.symbols().into_iter().map(|used| (intern(&assignment.name), intern(used))));
+        }
+    });
+    pairs
 }
 
 /// The names that are wanted before any file is read, and those that are wanted after all.

@@ -128,6 +128,8 @@ pub struct Pass<'a> {
     /// For each region, and last for no region: the latest section that has no region to be loaded from.
     latest: Vec<Option<usize>>,
     overlay_end: u64,
+    /// A section with nothing but symbols aligns the location counter, but not the section that follows.
+    dot_before_marker: Option<u64>,
     /// The first section that runs off the end of the address space.
     overrun: Option<usize>,
 }
@@ -148,7 +150,7 @@ impl<'a> Pass<'a> {
         values.start_pass();
         layout.made.fill(None);
         (layout.faults, layout.patterns, layout.statements) = Default::default();
-        let (inside, pattern, extras, tls_end, overlay_end, overrun) = Default::default();
+        let (inside, pattern, extras, tls_end, overlay_end, overrun, dot_before_marker) = Default::default();
         let (dot, latest) =
             (Place { address, section: layout.sections.len().min(1) as u32 }, vec![None; layout.regions.len() + 1]);
         let bytes_end = address;
@@ -167,6 +169,7 @@ impl<'a> Pass<'a> {
             latest,
             overlay_end,
             overrun,
+            dot_before_marker,
         }
     }
 
@@ -179,7 +182,7 @@ impl<'a> Pass<'a> {
         for step in &self.plan.steps {
             match *step {
                 Step::Assign(assignment) if assignment.is_dot() => {
-                    self.dot.address = self.number(&assignment.value);
+                    (self.dot.address, self.dot_before_marker) = (self.number(&assignment.value), None);
                     self.note(&assignment.location, self.dot.address, 0, next);
                     // The symbols that follow mark the start of the next section, not the end of the last.
                     if self.layout.sections.get(next).is_some_and(OutputSection::is_alloc) {
@@ -219,7 +222,7 @@ impl<'a> Pass<'a> {
         if let Some(subalign) = subalign {
             section.parts.iter_mut().for_each(|part| part.align_log2 = subalign.trailing_zeros() as u8);
         }
-        section.align = subalign.unwrap_or(section.align).max(asked_align);
+        section.align = section.align.max(subalign.filter(|_| !section.parts.is_empty()).unwrap_or(1)).max(asked_align);
 
         let is_relocatable = self.material.program.config.is_relocatable();
         let given = if is_relocatable { Some(0) } else { self.given_address(index) };
@@ -258,7 +261,7 @@ impl<'a> Pass<'a> {
         let address = match (spec.region, spec.page) {
             (Some(region), _) => self.layout.regions[region].next,
             _ if !takes_address(section, spec) => 0,
-            (_, Page::Same) => self.dot.address,
+            (_, Page::Same) => self.dot_before_marker.unwrap_or(self.dot.address),
             (_, Page::Next) => elf::align_up(self.dot.address, page).wrapping_add(self.bytes_end % page),
             (_, Page::Separate) => elf::align_up(self.dot.address, page),
         };
@@ -323,11 +326,14 @@ impl<'a> Pass<'a> {
     fn place_parts(&mut self, index: usize, parts: std::ops::Range<usize>) -> bool {
         let Layout { sections, run_places, made, islands, .. } = &mut *self.layout;
         let (start, runs) = (sections[index].address, self.material.runs);
+        let is_filled = sections[index].filler != Filler::ZEROS && self.plan.specs[index].description.is_some();
         let (mut size, mut fits) = (self.dot.address.wrapping_sub(start), true);
         for part in &mut sections[index].parts[parts] {
             let gap = start.wrapping_add(size).wrapping_neg() & ((1 << part.align_log2) - 1);
-            if let Some(pattern) = self.pattern.filter(|_| gap != 0) {
-                self.extras.push((index, Part::unaligned(Content::Pattern(pattern), size, gap)));
+            // The writer fills the gap before a part, but never sees an empty one.
+            if gap != 0 && (self.pattern.is_some() || part.size == 0 && is_filled) {
+                self.extras
+                    .push((index, Part::unaligned(self.pattern.map_or(Content::Padding, Content::Pattern), size, gap)));
             }
             part.offset = size.wrapping_add(gap);
             fits &= size.checked_add(gap.saturating_add(part.size)).is_some();
@@ -426,7 +432,11 @@ impl<'a> Pass<'a> {
             return;
         } else if !section.is_alloc() {
             return;
+        } else if section.size == 0 && section.parts.is_empty() && !section.is_overlaid && by_hand {
+            self.dot_before_marker.get_or_insert(outside.address);
+            return;
         }
+        self.dot_before_marker = None;
         if section.has_bytes() && section.size != 0 {
             self.bytes_end = end;
         }

@@ -75,10 +75,28 @@ pub fn nodes(material: &Material) -> Result<Vec<Node>> {
         let arrival = arrival(&section);
         nodes.push(orphan(section, arrival));
     }
+    if !placement.outline.replaces_default {
+        for (insert, _) in &placement.outline.insertions {
+            let is_missing = |section: &OutputSection| nodes.iter().all(|node| node.section.name != section.name);
+            nodes.extend(usual_section(&insert.section).filter(is_missing).map(|it| orphan(it, (SectionId(0), 0))));
+        }
+    }
     for node in &mut nodes {
         node.finish(material);
     }
     Ok(nodes)
+}
+
+/// An empty stand-in, so that `INSERT` can name a section of the default layout that this link happens not to have.
+fn usual_section(name: &'static [u8]) -> Option<OutputSection> {
+    let (kind, traits) = match name {
+        b".text" => (elf::SHT_PROGBITS, Traits::EXECUTE),
+        b".rodata" => (elf::SHT_PROGBITS, Traits::empty()),
+        b".data" | b".data.rel.ro" | b".got" | b".init_array" | b".fini_array" => (elf::SHT_PROGBITS, Traits::WRITE),
+        b".bss" => (elf::SHT_NOBITS, Traits::WRITE),
+        _ => return None,
+    };
+    Some(OutputSection { kind, traits: traits | Traits::ALLOC, ..OutputSection::new(name) })
 }
 
 /// The contents of each slot, and the parts that are each a section of their own.
@@ -285,13 +303,12 @@ impl Node {
 
 /// Whether the compiler promises that none of the section's code is read as data.
 fn is_pure_code(material: &Material, section: &OutputSection) -> bool {
-    const SHF_AARCH64_PURECODE: u64 = 0x2000_0000;
     let program = material.program;
     let is_pure = |part: &Part| {
         let Content::Run { file, index } = part.content else { return true };
         let headers = program.files.objects[file as usize].elf.headers;
         let mut members = material.runs.members(file, index).iter().map(|&id| program.sections.get(id));
-        members.all(|it| it.size() == 0 || headers[it.header as usize].flags().0 & SHF_AARCH64_PURECODE != 0)
+        members.all(|it| it.size() == 0 || headers[it.header as usize].flags().contains(elf::SHF_AARCH64_PURECODE))
     };
     program.files.arch.machine == Machine::Aarch64 && section.parts.iter().all(is_pure)
 }

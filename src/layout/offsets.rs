@@ -28,15 +28,11 @@ pub enum Container {
 
 impl Container {
     pub fn of(program: &Program) -> Self {
-        let is_binary = |command: &Command| match command {
-            Command::OutputFormat(name, _) => Some(name == b"binary"),
-            _ => None,
-        };
-        // The first script to name a format decides. The C library's own scripts name one too.
-        let by_script = || program.inputs.script.commands.iter().find_map(is_binary);
-        match program.config.output_format.map(|format| format == Format::Binary).or_else(by_script) {
+        let is_binary = |command: &Command| matches!(command, Command::OutputFormat(name, _) if name == b"binary");
+        let by_script = || program.inputs.script.commands.iter().any(is_binary);
+        match program.config.output_format.map_or_else(by_script, |format| format == Format::Binary) {
             _ if program.config.is_relocatable() => Self::Elf,
-            Some(true) => Self::Binary,
+            true => Self::Binary,
             _ if program.config.z.nosectionheader => Self::ElfWithoutSections,
             _ => Self::Elf,
         }
@@ -54,6 +50,7 @@ impl Layout {
     }
 
     fn place_segments(&mut self, program: &Program) -> Result<()> {
+        ensure!(self.segments.len() < u16::MAX.into(), "the sections need more than {} segments", u16::MAX - 1);
         let (page, mut end) = (Pages::of(program).max, self.headers_size());
         let mut is_placed = vec![false; self.sections.len()];
         let mut loads: Vec<_> = self.segments.iter_mut().filter(|segment| segment.kind == elf::PT_LOAD).collect();

@@ -54,8 +54,8 @@ impl Assigned<'_> {
         if index == symbols.len() {
             let anchor = Anchor::Assigned { is_provided: assignment.provide };
             let (replaced, alias) = self.definition(id).unzip();
-            let is_read = global.flags().contains(Flags::REFERENCED) && self.files.roots.contains(&id);
-            let roots = replaced.filter(|_| is_read).into_iter().collect();
+            let roots =
+                replaced.filter(|_| assignment.value.symbols().contains(&&assignment.name[..])).into_iter().collect();
             symbols.push(LinkerSymbol { replaced, alias, roots, ..LinkerSymbol::new(id, anchor, elf::STV_DEFAULT) });
             global.overrule(Claim::new(Rank::Linker, 0, index));
         }

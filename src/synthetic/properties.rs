@@ -116,7 +116,6 @@ fn signing_abi(program: &Program, complaints: &mut Complaints) -> Option<(GnuPro
 
 /// `-z execute-only-report`: a compiler marks the code that holds no data.
 fn check_execute_only(program: &Program, complaints: &mut Complaints) {
-    const SHF_AARCH64_PURECODE: elf::SectionFlags = elf::SectionFlags(0x2000_0000);
     let report = program.config.z.execute_only_report;
     if report == Report::Ignore {
         return;
@@ -124,7 +123,7 @@ fn check_execute_only(program: &Program, complaints: &mut Complaints) {
     for (object, sections) in program.files.objects.iter().zip(&program.sections.objects) {
         for section in sections.sections.iter().filter(|section| section.traits.contains(Traits::EXECUTE)) {
             if section.size() != 0
-                && !object.elf.headers[section.header as usize].flags().contains(SHF_AARCH64_PURECODE)
+                && !object.elf.headers[section.header as usize].flags().contains(elf::SHF_AARCH64_PURECODE)
             {
                 let name = section.name(object).as_bstr();
                 complaints

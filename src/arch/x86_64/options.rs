@@ -11,6 +11,7 @@ pub fn protections(config: &Config) -> Result<Vec<Protection>> {
     for (option, is_given) in [
         ("--fix-cortex-a53-843419", config.fix_cortex_a53_843419),
         ("--fix-cortex-a53-835769", config.fix_cortex_a53_835769),
+        ("--execute-only", config.execute_only),
         ("-z force-bti", z.force_bti),
         ("-z pac-plt", z.pac_plt),
         ("-z gcs", z.gcs.is_some()),
