@@ -230,14 +230,15 @@ impl<'a> Pass<'a> {
         if spec.start.is_some() {
             asked_align = 1;
         }
-        let address = elf::align_up(unaligned, if given.is_some() { asked_align } else { align });
+        let used_align = if given.is_some() { asked_align } else { align };
+        let address = elf::align_up(unaligned, used_align);
         let section = &mut self.layout.sections[index];
         section.address = address;
         if address != 0 {
             section.align = align.min(1 << address.trailing_zeros());
         }
         self.layout.sections[index].load_address =
-            self.load_address(index, address.wrapping_sub(unaligned), asked_align);
+            self.load_address(index, address.wrapping_sub(unaligned), [asked_align, used_align]);
 
         self.dot = Place { address, section: index as u32 + 1 };
         if !self.fill_section(index) || address < unaligned {
@@ -272,8 +273,8 @@ impl<'a> Pass<'a> {
         if section.is_tls_zeros() { address.max(self.tls_end) } else { address }
     }
 
-    /// `padding` is how far alignment moved the section's address.
-    fn load_address(&mut self, index: usize, padding: u64, asked_align: u64) -> u64 {
+    /// `padding` is how far alignment moved the section's address. The alignments are the script's, and the one used.
+    fn load_address(&mut self, index: usize, padding: u64, [asked_align, used_align]: [u64; 2]) -> u64 {
         let spec = &self.plan.specs[index];
         let given = spec.description.and_then(|description| match description.overlay {
             Some((overlay, 0)) => self.optional(overlay.load_address.as_ref()),
@@ -287,17 +288,12 @@ impl<'a> Pass<'a> {
             Some(next) if spec.script().is_some_and(|script| script.align_with_input) => next.wrapping_add(padding),
             Some(next) => elf::align_up(next, asked_align),
             // It keeps the distance between the two addresses of the section before it.
-            None => match self.latest[spec.region.unwrap_or(self.layout.regions.len())].map(|last| &sections[last]) {
-                Some(last)
-                    if section.is_alloc() && section.address >= last.address && last.load_address != last.address =>
-                {
-                    elf::align_up(
-                        section.address.wrapping_add(last.load_address.wrapping_sub(last.address)),
-                        asked_align,
-                    )
-                }
-                _ => section.address,
-            },
+            None => {
+                let latest = self.latest[spec.region.unwrap_or(self.layout.regions.len())].map(|last| &sections[last]);
+                let latest = latest.filter(|last| section.is_alloc() && section.address >= last.address);
+                let distance = latest.map_or(0, OutputSection::load_distance);
+                elf::align_up(section.address.wrapping_add(distance), used_align)
+            }
         })
     }
 

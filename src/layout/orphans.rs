@@ -19,6 +19,13 @@ enum Kind {
     NotLoaded,
 }
 
+impl OutputSection {
+    /// Before addresses are assigned: whether it is loaded, and its inputs show what kind of section it is.
+    fn takes_inputs(&self) -> bool {
+        self.is_alloc() && self.size != 0 && !self.parts.is_empty()
+    }
+}
+
 impl Kind {
     fn of(section: &OutputSection) -> Self {
         let has = |traits| section.traits.contains(traits);
@@ -85,8 +92,7 @@ struct Described<'a> {
 impl Described<'_> {
     /// The position of the step before which orphans of this kind go.
     fn position_for(&self, kind: Kind) -> usize {
-        let with_contents =
-            || self.sections.iter().filter(|(_, node)| node.section.size != 0 && node.section.is_alloc());
+        let with_contents = || self.sections.iter().filter(|(_, node)| node.section.takes_inputs());
         let kinds = || with_contents().map(|&(position, node)| (position, Kind::of(&node.section)));
         let last = |wanted: &dyn Fn(Kind) -> bool| kinds().rfind(|found| wanted(found.1)).map(|found| found.0);
         let is_tls = |other| matches!(other, Kind::Tls | Kind::TlsZeros);
