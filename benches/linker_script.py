@@ -29,8 +29,8 @@ LAYOUT = """SECTIONS {
   . = ALIGN(4096);
   .tdata : { *(.tdata .tdata.*) }
   .tbss : { *(.tbss .tbss.*) }
-  .init_array : { KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*))) KEEP(*(.init_array)) }
-  .fini_array : { KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*))) KEEP(*(.fini_array)) }
+  .init_array : { KEEP(*(.init_array.*)) KEEP(*(.init_array)) }
+  .fini_array : { KEEP(*(.fini_array.*)) KEEP(*(.fini_array)) }
   .data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
   .dynamic : { *(.dynamic) }
   .got : { *(.got) }
@@ -66,10 +66,8 @@ def patterns(job: Path, count: int) -> list[str]:
     members = sorted(set(re.findall(r"^File: .*\(([\w.-]+)\)$", table, re.MULTILINE)))
     chance = random.Random(1)
     forms = ["*(.text.{name})", "*(.text.{name:.40}*)", "*(.text.*{middle}*)", "*{member}(.text .text.*)"]
-    return [
-        form.format(name=name, middle=name[8:40], member=chance.choice(members or ["main.o"]))
-        for name, form in zip(chance.choices(functions, k=count), chance.choices(forms, [60, 30, 5, 5], k=count), strict=True)
-    ]
+    drawn = zip(chance.choices(functions, k=count), chance.choices(forms, [60, 30, 5, 5], k=count), strict=True)
+    return [form.format(name=name, middle=name[8:40], member=chance.choice(members or ["a.o"])) for name, form in drawn]
 
 
 if __name__ == "__main__":

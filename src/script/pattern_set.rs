@@ -14,6 +14,7 @@ pub struct PatternSet {
     exact: HashMap<Box<[u8]>, Vec<u32>>,
     prefixes: Trie,
     infixes: Trie,
+    infix_starts: Sieve,
     /// Keys are reversed.
     suffixes: Trie,
 }
@@ -35,8 +36,9 @@ impl PatternSet {
                 prefixes.push((prefix.to_vec(), index));
             }
         }
+        let infix_starts = Sieve::new(infixes.iter().map(|(key, _)| &key[..]));
         let [prefixes, infixes, suffixes] = [prefixes, infixes, suffixes].map(Trie::new);
-        Self { patterns, exact, prefixes, infixes, suffixes }
+        Self { patterns, exact, prefixes, infixes, infix_starts, suffixes }
     }
 
     pub fn patterns(&self) -> &[Pattern] {
@@ -94,9 +96,47 @@ impl PatternSet {
         }
         self.prefixes.walk(name.iter(), &mut visit);
         self.suffixes.walk(name.iter().rev(), &mut visit);
-        if !self.infixes.nodes.is_empty() {
-            for start in (0..name.len()).filter(|&start| self.infixes.starts_key[usize::from(name[start])]) {
-                self.infixes.walk(name[start..].iter(), &mut visit);
+        self.infix_starts.find(name, |start| self.infixes.walk(name[start..].iter(), &mut visit));
+    }
+}
+
+/// Rules out nearly all the places in a name where no key starts, by a hash of the next few bytes.
+#[derive(Debug, Clone, Default)]
+struct Sieve {
+    /// How many bytes are hashed: up to eight, but no more than the shortest key has. Zero without keys.
+    width: usize,
+    bits: Vec<u64>,
+}
+
+impl Sieve {
+    const HASH_BITS: u32 = 16;
+
+    fn new<'a>(keys: impl Iterator<Item = &'a [u8]> + Clone) -> Self {
+        let Some(width) = keys.clone().map(|key| key.len().min(8)).min() else { return Self::default() };
+        let mut sieve = Self { width, bits: vec![0; (1 << Self::HASH_BITS) / 64] };
+        for key in keys {
+            let hash = sieve.hash(key[..width].iter().fold(0, |window, &byte| window << 8 | u64::from(byte)));
+            sieve.bits[hash / 64] |= 1 << (hash % 64);
+        }
+        sieve
+    }
+
+    /// The latest byte of `window` is its lowest.
+    #[inline]
+    fn hash(&self, window: u64) -> usize {
+        let own = window & u64::MAX >> (64 - 8 * self.width);
+        (own.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::HASH_BITS)) as usize
+    }
+
+    /// Visits each offset at which a key may start.
+    #[inline]
+    fn find(&self, name: &[u8], mut visit: impl FnMut(usize)) {
+        let mut window = 0;
+        for (at, &byte) in name.iter().enumerate().take_while(|_| self.width != 0) {
+            window = window << 8 | u64::from(byte);
+            let hash = self.hash(window);
+            if self.bits[hash / 64] >> (hash % 64) & 1 != 0 && at + 1 >= self.width {
+                visit(at + 1 - self.width);
             }
         }
     }
@@ -110,8 +150,6 @@ struct Trie {
     labels: Vec<u8>,
     /// In the order of their keys.
     values: Vec<u32>,
-    /// For each byte value, whether the root has that child.
-    starts_key: Vec<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -128,8 +166,7 @@ impl Trie {
         }
         entries.sort_unstable();
         let values = entries.iter().map(|entry| entry.1).collect();
-        let mut trie = Self { nodes: Vec::new(), labels: vec![0], values, starts_key: vec![false; 256] };
-        entries.iter().filter_map(|entry| entry.0.first()).for_each(|&byte| trie.starts_key[usize::from(byte)] = true);
+        let mut trie = Self { nodes: Vec::new(), labels: vec![0], values };
         let mut pending = std::collections::VecDeque::from([(0..entries.len(), 0)]);
         while let Some((below, depth)) = pending.pop_front() {
             let mut next = below.start + entries[below.clone()].partition_point(|entry| entry.0.len() == depth);
