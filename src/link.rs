@@ -39,7 +39,7 @@ pub fn link(config: &Config) -> Result<Leftovers> {
 
     let mut draft = arrange(program, &bindings, &frames, &decisions)?;
     let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
-    if locator.mark_distant(&mut bindings) {
+    if !config.is_relocatable() && locator.mark_distant(&mut bindings) {
         draft = arrange(program, &bindings, &frames, &decisions)?;
         locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
     }

@@ -7,9 +7,14 @@ use crate::symbols::Program;
 
 impl Layout {
     /// Puts `first` before all sections, and `more` before `self.sections[at]`, which no segment may hold or follow.
-    /// The new headers already have their final links. [`Self::settle`] must follow.
-    pub fn insert_sections(&mut self, first: Vec<OutputSection>, at: usize, more: Vec<OutputSection>) {
-        let (early, late) = (first.len() as u32, (first.len() + more.len()) as u32);
+    /// The new headers come with their counts, and have their final links. [`Self::settle`] must follow.
+    pub fn insert_sections(
+        &mut self,
+        (first_count, first): (usize, impl Iterator<Item = OutputSection>),
+        at: usize,
+        (more_count, more): (usize, impl Iterator<Item = OutputSection>),
+    ) {
+        let (early, late) = (first_count as u32, (first_count + more_count) as u32);
         let renumber = |index: &mut u32| match *index as usize {
             0 => {}
             old => *index += if old <= at { early } else { late },
@@ -24,9 +29,10 @@ impl Layout {
         for statement in &mut self.statements {
             statement.section += if statement.section < at { early } else { late } as usize;
         }
-        let mut old = std::mem::replace(&mut self.sections, first).into_iter();
-        self.sections.reserve_exact(old.len() + more.len());
-        self.sections.extend(old.by_ref().take(at).chain(more));
+        // There can be a million, so none is moved twice, and `.symtab_shndx` finds room.
+        let room = Vec::with_capacity(self.sections.len() + late as usize + 1);
+        let mut old = std::mem::replace(&mut self.sections, room).into_iter();
+        self.sections.extend(first.chain(old.by_ref().take(at)).chain(more));
         self.sections.extend(old);
     }
 

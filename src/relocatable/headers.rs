@@ -2,7 +2,7 @@
 
 use crate::elf::{self, SectionFlags, ShdrFields};
 use crate::input::Object;
-use crate::layout::{Made, OutputSection, Part};
+use crate::layout::{OutputSection, Part};
 use crate::sections::placement::Slot;
 use crate::sections::{Section, Traits};
 
@@ -28,6 +28,11 @@ impl InputFlags {
         Self { any: self.any | other.any, all: self.all & other.all, entry_size }
     }
 
+    /// A section's relocations belong to its group.
+    pub fn group_flag(self) -> SectionFlags {
+        SectionFlags(self.all & elf::SHF_GROUP.0)
+    }
+
     pub fn pass_on_to(self, section: &mut OutputSection) {
         let unanimous = elf::SHF_GROUP.0 | elf::SHF_EXCLUDE.0 | elf::SHF_AARCH64_PURECODE.0;
         section.other_flags = SectionFlags(self.all & unanimous | self.any & elf::SHF_GNU_RETAIN.0);
@@ -43,9 +48,4 @@ impl InputFlags {
             section.align = section.align.max(elf::WORD);
         }
     }
-}
-
-pub fn rela_section(relocated: &OutputSection, parts: Vec<Part>) -> OutputSection {
-    let header = OutputSection::made(Made::KeptRelocations, parts);
-    OutputSection { name: [header.name, relocated.name].concat().leak(), ..header }
 }

@@ -58,11 +58,15 @@ struct Piece {
     relocs: Range<usize>,
 }
 
-/// What [`Tables::plan`] found, for [`Additions::add_to`].
-pub struct Additions {
-    groups: Vec<OutputSection>,
-    /// For each section that has a symbol: the flags that it takes from its inputs, and its `.rela` section.
-    described: Vec<Vec<(Option<InputFlags>, Option<OutputSection>)>>,
+/// For each section that has a symbol, in batches.
+pub struct Additions(Vec<Vec<Addition>>);
+
+struct Addition {
+    /// What the section takes from its inputs.
+    flags: Option<InputFlags>,
+    /// No parts if it has no `.rela` section.
+    rela_name: &'static [u8],
+    rela_parts: Vec<Part>,
 }
 
 /// How many sections get a section symbol: all that precede the symbol and string tables.
@@ -95,30 +99,28 @@ impl Tables {
             |_, sections| sections.iter().map(|section| tables.describe(section)).collect(),
         );
         let mut last_index = (tables.group_owners.len() + sections.len()) as u32;
-        let number = |(_, rela): &(_, Option<_>)| {
-            last_index += u32::from(rela.is_some());
-            if rela.is_some() { last_index } else { 0 }
+        let number = |addition: &Addition| {
+            last_index += u32::from(!addition.rela_parts.is_empty());
+            if addition.rela_parts.is_empty() { 0 } else { last_index }
         };
         tables.rela_indices = described.iter().flatten().map(number).collect();
-        let groups = tables.objects.iter().flat_map(|object| &object.groups).zip(0..);
-        let groups = groups.map(|(group, piece)| group.header(piece, &tables)).collect();
-        (tables, Additions { groups, described })
+        (tables, Additions(described))
     }
 
-    fn describe(&self, section: &OutputSection) -> (Option<InputFlags>, Option<OutputSection>) {
-        let (mut flags, mut parts) = (None::<InputFlags>, Vec::new());
+    fn describe(&self, section: &OutputSection) -> Addition {
+        let (mut flags, mut parts) = (None::<InputFlags>, Vec::with_capacity(section.parts.len()));
         for part in &section.parts {
             let Content::Run { file, index } = part.content else { continue };
             let object = &self.objects[file as usize];
             let (pieces, own) = &object.runs[index as usize];
             flags = Some(flags.map_or(*own, |flags| flags.and(*own)));
-            parts.extend(pieces.clone().map(|piece| {
+            parts.extend(pieces.clone().take_while(|_| section.has_bytes()).map(|piece| {
                 let size = object.pieces[piece as usize].relocs.len() as u64 * elf::RELA_SIZE;
                 Part::made(Made::KeptRelocations, object.first_piece + piece, size)
             }));
         }
-        let has_relocations = !parts.is_empty() && section.has_bytes();
-        (flags, has_relocations.then(|| headers::rela_section(section, parts)))
+        let rela_name: &[u8] = if parts.is_empty() { b"" } else { [b".rela", section.name].concat().leak() };
+        Addition { flags, rela_name, rela_parts: parts }
     }
 
     /// The object that a piece of a `.rela` section comes from.
@@ -138,23 +140,26 @@ impl Tables {
 }
 
 impl Additions {
-    pub fn add_to(self, layout: &mut Layout, is_relocatable: bool) {
+    pub fn add_to(self, layout: &mut Layout, tables: &Tables, is_relocatable: bool) {
         let _phase = trace::phase!("Add relocation sections");
-        let (mut groups, count) = (self.groups, section_symbol_count(layout));
-        let (mut relas, shift) = (Vec::with_capacity(count), groups.len() as u32);
-        for ((section, (flags, rela)), index) in
-            layout.sections.iter_mut().zip(self.described.into_iter().flatten()).zip(1..)
-        {
-            if let Some(flags) = flags.filter(|_| is_relocatable) {
+        for (section, addition) in layout.sections.iter_mut().zip(self.0.iter().flatten()) {
+            if let Some(flags) = addition.flags.filter(|_| is_relocatable) {
                 flags.pass_on_to(section);
             }
-            let other_flags = section.other_flags & elf::SHF_GROUP;
-            relas.extend(rela.map(|rela| OutputSection { info: index + shift, other_flags, ..rela }));
         }
+        let (count, shift) = (tables.rela_indices.len(), tables.group_count());
+        let rela_count = tables.rela_indices.iter().filter(|&&index| index != 0).count();
         let symbols = layout.made(Made::Symbols).map_or(0, |table| table.start.section);
-        let symbols = symbols + shift + if symbols as usize > count { relas.len() as u32 } else { 0 };
-        groups.iter_mut().chain(&mut relas).for_each(|section| section.link = symbols);
-        layout.insert_sections(groups, count, relas);
+        let link = symbols + shift + if symbols as usize > count { rela_count as u32 } else { 0 };
+
+        let groups = tables.objects.iter().flat_map(|object| &object.groups).zip(0..);
+        let groups = groups.map(|(group, piece)| OutputSection { link, ..group.header(piece, tables) });
+        let relocated = self.0.into_iter().flatten().zip(1 + shift..).filter(|(own, _)| !own.rela_parts.is_empty());
+        let relas = relocated.map(|(Addition { flags, rela_name: name, rela_parts }, info)| {
+            let other_flags = flags.unwrap_or_default().group_flag();
+            OutputSection { name, link, info, other_flags, ..OutputSection::made(Made::KeptRelocations, rela_parts) }
+        });
+        layout.insert_sections((shift as usize, groups), count, (rela_count, relas));
     }
 }
 

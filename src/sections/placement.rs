@@ -58,6 +58,7 @@ pub struct Placement {
     keeps_text_kinds: bool,
     /// Under `-r` or `SECTIONS`.
     keeps_names: bool,
+    keeps_groups: bool,
 }
 
 /// One thread's working space.
@@ -96,7 +97,7 @@ impl Placement {
     }
 
     fn of_outline(config: &Config, outline: Outline) -> Self {
-        let (named, mut memo) = (Registry::default(), Memo::new());
+        let (named, mut memo) = (Registry::default(), Memo::default());
         for family in FAMILIES {
             named.number(family, &mut memo);
         }
@@ -114,6 +115,7 @@ impl Placement {
             named,
             keeps_text_kinds,
             keeps_names,
+            keeps_groups: config.keeps_groups(),
         }
     }
 
@@ -163,13 +165,18 @@ impl Placement {
         flags: SectionFlags,
         scratch: &mut Scratch,
     ) -> Option<Placed> {
+        // A group that stays must not share an output section.
+        let stays_grouped = self.keeps_groups && flags.contains(elf::SHF_GROUP) && name != b".eh_frame";
         let Some(rule) = self.matcher.first(file, name, flags, 0, &mut scratch.matcher) else {
-            let slot = (!self.discards_orphans || file.is_none())
-                .then(|| self.named_slot(self.output_name(file, name), scratch));
+            let slot = (!self.discards_orphans || file.is_none()).then(|| match stays_grouped {
+                true => Slot::ALONE,
+                false => self.named_slot(self.output_name(file, name), scratch),
+            });
             return slot.map(|slot| Placed { slot, keep: false });
         };
         let keep = self.keeper.first(file, name, flags, rule, &mut scratch.keeper).is_some();
-        (!self.described(rule).is_discard()).then_some(Placed { slot: Slot(rule as u32), keep })
+        let slot = if stays_grouped { Slot::ALONE } else { Slot(rule as u32) };
+        (!self.described(rule).is_discard()).then_some(Placed { slot, keep })
     }
 
     /// The slot for orphans that go to the output section with this name.

@@ -122,11 +122,8 @@ impl<'a> Reader<'a> {
                 } else if is_old_list(name) && self.placement.is_array(placed.slot, &mut self.known_names) {
                     self.reversed.push(position);
                 }
-                // A group that stays must not share an output section.
-                let stays_grouped =
-                    header.flags().contains(elf::SHF_GROUP) && self.config.keeps_groups() && kind != Kind::EhFrame;
-                traits.set(Traits::GROUPED, stays_grouped);
-                if stays_grouped { Slot::ALONE } else { placed.slot }
+                traits.set(Traits::GROUPED, placed.slot == Slot::ALONE);
+                placed.slot
             }
         };
 

@@ -123,7 +123,7 @@ impl Synthetic {
             let additions;
             (self.tables, additions) =
                 Tables::plan(&Locator::new(program, kept, runs, layout), &self.symbol_table.numbers(program));
-            additions.add_to(layout, program.config.is_relocatable());
+            additions.add_to(layout, &self.tables, program.config.is_relocatable());
         }
         if self.symbol_table.add_wide_indices(layout) || keeps_relocations {
             layout.settle(program)?;
