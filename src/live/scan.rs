@@ -159,8 +159,11 @@ impl<'a> Scanner<'a> {
         let dynamic = DynamicReloc { section, symbol, offset: reloc.offset(), addend: reloc.addend() };
         match decision.action {
             // An object may take the address of its own TLS template. One that only knows the name has it wrong.
+            // Under `-r` every action is direct, and says nothing about the reference.
             Action::Direct | Action::Rebase | Action::Got
-                if binding.class == Class::Tls && self.object.elf.symbols[reloc.symbol()].is_undefined() =>
+                if binding.class == Class::Tls
+                    && self.object.elf.symbols[reloc.symbol()].is_undefined()
+                    && !self.graph.program.config.is_relocatable() =>
             {
                 findings.refused.push(Refused { section, reloc: *reloc, why: Some(Refusal::TlsMismatch) })
             }
