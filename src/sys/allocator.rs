@@ -2,20 +2,23 @@
 //!
 //! A link allocates much and frees little, and its cost lies in page faults. So memory is cut from regions of huge
 //! pages, and never goes back to the kernel. Freed blocks wait in lists by size: each thread's own for small blocks,
-//! shared ones for large. Only giant blocks get a mapping each.
+//! shared ones for large. Only giant blocks get a mapping each. If the kernel has no more to give, the link ends with
+//! an error.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::UnsafeCell;
 use std::ptr::{self, null_mut};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 
-use super::lock;
+use super::{lock, signals};
 
 pub struct Allocator;
 
 const MIN_ALIGN: usize = 16;
+const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
 const LARGEST_SMALL: usize = 64 << 10;
 const LARGEST_POOLED: usize = 16 << 20;
@@ -47,27 +50,29 @@ unsafe impl Send for Pool {}
 impl Pool {
     const EMPTY: Self = Self { fresh: null_mut(), fresh_end: 0, free: [null_mut(); CLASSES] };
 
-    /// A block, and whether it is known to be zeroed. `refill` supplies more memory; null means that there is none.
+    /// A block, and whether it is known to be zeroed. `refill` supplies at least as much memory as it is asked for.
     #[inline]
     fn take(&mut self, layout: Layout, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> (*mut u8, bool) {
         let (class, size) = size_class(layout.size());
         let used = self.free[class];
-        if !used.is_null() && layout.align() <= MIN_ALIGN {
+        if !used.is_null() && used.addr() & (layout.align() - 1) == 0 {
             // SAFETY: `give` stored this link in a block of at least 16 bytes.
             self.free[class] = unsafe { used.cast::<*mut u8>().read() };
             return (used, false);
         }
-        let align = layout.align().max(MIN_ALIGN);
+        (self.cut(size, layout.align().max(MIN_ALIGN), refill), true)
+    }
+
+    /// A block of untouched memory.
+    #[inline]
+    fn cut(&mut self, size: usize, align: usize, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> *mut u8 {
         if self.fresh.addr().next_multiple_of(align) + size > self.fresh_end {
             let (start, length) = refill(size + align);
-            if start.is_null() {
-                return (start, false);
-            }
             (self.fresh, self.fresh_end) = (start, start.addr() + length);
         }
         let block = self.fresh.map_addr(|address| address.next_multiple_of(align));
         self.fresh = block.wrapping_add(size);
-        (block, true)
+        block
     }
 
     /// # Safety
@@ -90,33 +95,50 @@ fn with_own<T>(action: impl FnOnce(&mut Pool) -> T) -> T {
     OWN.with(|pool| action(unsafe { &mut *pool.get() }))
 }
 
-/// Zeroed memory that starts at a multiple of a huge page and of `align`, or null.
+/// Zeroed memory that starts at a multiple of a huge page and of `align`.
 #[cold]
-fn map(size: usize, align: usize) -> *mut u8 {
+fn map(size: usize, align: usize) -> Option<*mut u8> {
     let align = align.max(HUGE_PAGE);
     let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
     // SAFETY: a new anonymous mapping disturbs nothing, and advice on it changes no contents.
     unsafe {
-        let Ok(start) = mm::mmap_anonymous(null_mut(), size + align, access, flags) else { return null_mut() };
+        let start = mm::mmap_anonymous(null_mut(), size + align, access, flags).ok()?;
         let _ = mm::madvise(start, size + align, Advice::LinuxHugepage);
-        start.cast::<u8>().map_addr(|address| address.next_multiple_of(align))
+        Some(start.cast::<u8>().map_addr(|address| address.next_multiple_of(align)))
     }
+}
+
+/// Rust would abort, which looks like a crash. Allocates nothing.
+#[cold]
+fn out_of_memory() -> ! {
+    static IS_REPORTED: AtomicBool = AtomicBool::new(false);
+    while IS_REPORTED.swap(true, Relaxed) {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    signals::clean_up();
+    let _ = rustix::io::write(rustix::stdio::stderr(), b"rld: error: out of memory\n");
+    signals::exit_at_once(1)
+}
+
+/// Under a limit on address space, a small region may fit where a whole one does not.
+#[cold]
+fn region(needed: usize) -> (*mut u8, usize) {
+    let mut sizes = [REGION, HUGE_PAGE].into_iter().map(|size| size.max(needed));
+    sizes.find_map(|size| Some((map(size, 1)?, size))).unwrap_or_else(|| out_of_memory())
 }
 
 #[inline(never)]
 fn take_large(layout: Layout) -> (*mut u8, bool) {
     if layout.size() > LARGEST_POOLED {
-        return (map(layout.size(), layout.align()), true);
+        return (map(layout.size(), layout.align()).unwrap_or_else(|| out_of_memory()), true);
     }
-    lock(&SHARED).take(layout, |needed| (map(needed.max(REGION), 1), needed.max(REGION)))
+    lock(&SHARED).take(layout, region)
 }
 
 #[cold]
 fn thread_span(needed: usize) -> (*mut u8, usize) {
     let size = needed.max(THREAD_SPAN);
-    // Asking for more than the least alignment skips the free lists, so the span is zeroed.
-    let layout = Layout::from_size_align(size, 4 * MIN_ALIGN);
-    (layout.map_or(null_mut(), |layout| take_large(layout).0), size)
+    (lock(&SHARED).cut(size, CACHE_LINE, region), size)
 }
 
 #[inline]
@@ -133,7 +155,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         let (block, is_zeroed) = take(layout);
-        if !is_zeroed && !block.is_null() {
+        if !is_zeroed {
             // SAFETY: the block has this size.
             unsafe { block.write_bytes(0, layout.size()) };
         }
@@ -159,10 +181,8 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller promises a valid new layout; both blocks hold the bytes that are copied.
         unsafe {
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-            if !moved.is_null() {
-                ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
-                self.dealloc(block, layout);
-            }
+            ptr::copy_nonoverlapping(block, moved, size.min(layout.size()));
+            self.dealloc(block, layout);
             moved
         }
     }
@@ -180,6 +200,17 @@ mod tests {
             assert!(block >= size && block % MIN_ALIGN == 0);
             assert!((class, block) == previous || class == previous.0 + 1 && size == previous.1 + 1);
             previous = (class, block);
+        }
+    }
+
+    #[test]
+    fn strictly_aligned_blocks_are_reused_too() {
+        let layout = Layout::from_size_align(3000, 64).unwrap();
+        // SAFETY: the first block is freed once, and neither is used.
+        unsafe {
+            let block = Allocator.alloc(layout);
+            Allocator.dealloc(block, layout);
+            assert_eq!(Allocator.alloc(layout), block);
         }
     }
 

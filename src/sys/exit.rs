@@ -13,7 +13,7 @@ pub fn exit_before_cleanup(status: i32, old_output: Option<OwnedFd>) -> ! {
         let pipe = reader.as_raw_fd();
         let held = old_output.as_ref().map_or(pipe, AsRawFd::as_raw_fd);
         let kept = Box::leak(Box::new([pipe, held]));
-        let stack = Vec::<u128>::with_capacity(STACK / size_of::<u128>()).leak().as_mut_ptr();
+        let stack = Box::into_raw(Box::<[u128]>::new_uninit_slice(STACK / size_of::<u128>()));
         // SAFETY: the new process has a stack of its own and only makes system calls. If it cannot be created, this
         // one does the clean-up. `_exit` keeps the pipe's write end open to the last.
         unsafe {
@@ -41,7 +41,7 @@ extern "C" fn outlive(kept: *mut libc::c_void) -> libc::c_int {
                 return 0;
             }
         }
-        libc::syscall(libc::SYS_read, pipe, &mut 0u8, 1);
+        libc::syscall(libc::SYS_read, pipe, &mut 0u8, 1usize);
     }
     0
 }

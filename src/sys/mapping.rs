@@ -6,8 +6,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
-use super::lock;
-use crate::diagnostic::{Error, Result};
+use super::{lock, signals};
+use crate::diagnostic::{Context, Error, Result};
 use crate::error;
 
 /// Below this size, copying a file is cheaper than mapping it and taking the faults.
@@ -33,10 +33,12 @@ pub fn open(path: &Path) -> io::Result<Contents> {
     let file = File::open(path)?;
     let status = file.metadata()?;
     let (path, identity) = (&*Box::leak(Box::<Path>::from(path)), (status.dev(), status.ino()));
-    if status.is_file() && status.len() >= SMALLEST_MAPPED && lock(&MAPPED).len() < MOST_MAPPINGS {
-        // SAFETY: every read of the bytes is bounds-checked, so a concurrent writer can spoil only the output, and
-        // `on_truncation` catches a file that shrinks.
-        let map = unsafe { memmap2::MmapOptions::new().len(status.len() as usize).map(&file)? };
+    let is_worth_mapping = status.is_file() && status.len() >= SMALLEST_MAPPED && lock(&MAPPED).len() < MOST_MAPPINGS;
+    // SAFETY: every read of the bytes is bounds-checked, so a concurrent writer can spoil only the link, and
+    // `on_truncation` catches a file that shrinks.
+    let map = || unsafe { memmap2::MmapOptions::new().len(status.len() as usize).map(&file) }.ok();
+    // Some file systems cannot map.
+    if let Some(map) = is_worth_mapping.then(map).flatten() {
         let contents = Contents { path, bytes: Box::leak(Box::new(map)), identity };
         lock(&MAPPED).push(contents);
         return Ok(contents);
@@ -47,6 +49,11 @@ pub fn open(path: &Path) -> io::Result<Contents> {
         return Err(io::Error::other("a pipe or device may supply at most 1 GiB"));
     }
     Ok(Contents { path, bytes: bytes.leak(), identity })
+}
+
+/// The bytes of a file that an option names, such as a version script or a list of symbols.
+pub fn read(path: &Path) -> Result<&'static [u8]> {
+    open(path).map(|contents| contents.bytes).context(|| format!("cannot open {}", path.display()))
 }
 
 fn truncated(path: &Path) -> Error {
@@ -80,8 +87,7 @@ pub fn on_truncation(fail: fn(&Error) -> !) {
         if let (Some(file), Some(fail)) = (file, FAIL.get()) {
             fail(&truncated(file.path));
         }
-        // SAFETY: restoring the default action lets the repeated fault end the process.
-        unsafe { libc::signal(libc::SIGBUS, libc::SIG_DFL) };
+        signals::die(libc::SIGBUS);
     }
 
     FAIL.get_or_init(|| fail);

@@ -10,6 +10,7 @@ pub mod signals;
 pub mod sink;
 pub mod start;
 pub mod status_line;
+mod temporary;
 pub mod threads;
 pub mod usage;
 mod write_turns;

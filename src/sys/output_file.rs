@@ -1,17 +1,17 @@
 //! The output file. It is written without a name and published whole, so that a reader, a running program or an
 //! interrupted link only ever finds the old file or the new one.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::signals;
+use super::sink::Sink;
+use super::temporary::{TemporaryName, close, folder_of};
 use super::write_turns::WriteTurns;
 
 pub struct OutputFile {
@@ -28,7 +28,7 @@ enum Staging {
     Nameless,
     /// On a file system that has no nameless files.
     Named(TemporaryName),
-    /// In memory, because the path is a device or a pipe.
+    /// In memory, because the path is a device, a pipe or `-`, which is standard output.
     Stream,
 }
 
@@ -36,11 +36,11 @@ impl OutputFile {
     /// A file of `size` zeros. `mode` is subject to the umask. With `maps`, threads can write at the same time, but
     /// each write costs more.
     pub fn create(path: &Path, size: u64, mode: u32, maps: bool) -> io::Result<Self> {
+        let in_memory = || fs::memfd_create("rld", fs::MemfdFlags::CLOEXEC).map(|file| (file.into(), Staging::Stream));
         let (file, staging) = match std::fs::metadata(path) {
+            _ if path == "-" => in_memory()?,
             Ok(status) if status.is_dir() => return Err(Errno::ISDIR.into()),
-            Ok(status) if !status.is_file() || leads_to_descriptor(path) => {
-                (fs::memfd_create("rld", fs::MemfdFlags::CLOEXEC)?.into(), Staging::Stream)
-            }
+            Ok(status) if !status.is_file() || leads_to_descriptor(path) => in_memory()?,
             _ => match fs::open(
                 folder_of(path),
                 OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC,
@@ -83,6 +83,9 @@ impl OutputFile {
         drop(mapping);
         let old = fs::open(&path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()).ok();
         let name = match staging {
+            Staging::Stream if path == *"-" => {
+                return Sink::open(&path)?.write(|out| io::copy(&mut file, out).map(drop)).map(|()| None);
+            }
             Staging::Stream => return io::copy(&mut file, &mut File::create(&path)?).map(|_| None),
             Staging::Named(name) => name,
             Staging::Nameless if old.is_none() && give_name(&file, &path).is_ok() => return Ok(None),
@@ -91,11 +94,12 @@ impl OutputFile {
                 Err(_) => {
                     let (mut copy, name) = TemporaryName::create(&path, mode)?;
                     io::copy(&mut file, &mut copy)?;
+                    close(copy)?;
                     name
                 }
             },
         };
-        drop(file);
+        close(file)?;
         name.rename(&path)?;
         Ok(old)
     }
@@ -118,48 +122,9 @@ fn leads_to_descriptor(path: &Path) -> bool {
     is_descriptor(path) || path.starts_with("/dev") && path.read_link().is_ok_and(|target| is_descriptor(&target))
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 /// The first way needs Linux 6.10 or a privilege, and the second needs `/proc`.
 fn give_name(file: &File, name: &Path) -> io::Result<()> {
     let through_proc =
         |_| fs::linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW);
     Ok(fs::linkat(file, "", CWD, name, AtFlags::EMPTY_PATH).or_else(through_proc)?)
-}
-
-/// A name beside the output, which is removed unless it is renamed.
-struct TemporaryName {
-    path: Option<PathBuf>,
-    _guard: signals::Guard,
-}
-
-impl TemporaryName {
-    fn create(beside: &Path, mode: u32) -> io::Result<(File, Self)> {
-        Self::claim(beside, |name| OpenOptions::new().read(true).write(true).create_new(true).mode(mode).open(name))
-    }
-
-    /// `make` must fail if the name is taken.
-    fn claim<T>(beside: &Path, make: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<(T, Self)> {
-        // Process IDs repeat across containers that share a folder.
-        let unique = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id());
-        let path = folder_of(beside).join(format!(".rld-{unique:016x}.tmp"));
-        let guard = signals::remove_on_exit(&path);
-        Ok((make(&path)?, Self { path: Some(path), _guard: guard }))
-    }
-
-    fn rename(mut self, to: &Path) -> io::Result<()> {
-        self.path.iter().try_for_each(|from| std::fs::rename(from, to))?;
-        self.path = None;
-        Ok(())
-    }
-}
-
-impl Drop for TemporaryName {
-    fn drop(&mut self) {
-        if let Some(path) = &self.path {
-            let _ = std::fs::remove_file(path);
-        }
-    }
 }
