@@ -67,11 +67,12 @@ struct Draft<'a> {
 
 /// Decides what the output holds, and where.
 fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decisions: &Decisions) -> Result<Draft<'a>> {
-    let live = live::mark(program, bindings, frames, decisions);
+    let mut live = live::mark(program, bindings, frames, decisions);
     explain::check_references(program, &live)?;
     let merged = merge::merge(program, &live)?;
     let folds = icf::fold_identical(program, bindings, frames, &live, &merged);
     let compact_frames = eh_frame::compact(program, frames, |id| live.has(id) && !folds.has(id));
+    live.forget_dropped_records(program, frames, &compact_frames);
     let kept = Kept { live, merged, folds, frames, compact_frames };
     let runs = Runs::pack(program, &kept)?;
     let mut synthetic = synthetic::size(program, bindings, &kept)?;

@@ -15,7 +15,7 @@ pub use paths::{Step, shortest_paths};
 pub use scan::{DynamicReloc, Findings, Refused};
 
 use crate::arch::Relocator;
-use crate::eh_frame::Frames;
+use crate::eh_frame::{CompactFrames, Frames};
 use crate::reloc::Decisions;
 use crate::sections::{Kind, Section, SectionId, Traits};
 use crate::symbols::{Bindings, Program};
@@ -33,6 +33,19 @@ impl Live {
     #[inline]
     pub fn has(&self, id: SectionId) -> bool {
         self.marks[id.index()].load(Relaxed)
+    }
+
+    /// Withdraws the dynamic relocations of unwind records that turned out to be repeats, or those of folded code.
+    pub fn forget_dropped_records(&mut self, program: &Program, frames: &Frames, compact: &CompactFrames) {
+        for (file, findings) in self.findings.iter_mut().enumerate().filter(|it| it.1.loader_writes_unwind_tables) {
+            let stays = |reloc: &DynamicReloc| {
+                let section = program.sections.get(reloc.section);
+                section.kind != Kind::EhFrame
+                    || compact.map_offset(file, &frames.0[file], section.ordinal, reloc.offset).is_some()
+            };
+            findings.rebases.retain(stays);
+            findings.lookups.retain(stays);
+        }
     }
 
     /// The offsets in a live mergeable section that something uses, in order. `None` if all of it must stay.

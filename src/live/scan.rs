@@ -7,7 +7,7 @@ use crate::arch::{Action, Refusal, Relocator};
 use crate::eh_frame::{ObjectFrames, Record};
 use crate::elf::{Rela, RelaFields, SymFields};
 use crate::input::Object;
-use crate::reloc::{Decision, Needs, Way};
+use crate::reloc::{Decision, Needs};
 use crate::sections::{ObjectSections, Section, SectionId, Traits};
 use crate::symbols::{Binding, Class, Form};
 
@@ -22,6 +22,7 @@ pub struct Findings {
     pub needs_tls_module: bool,
     /// The loader must write to one of its read-only sections.
     pub has_text_relocations: bool,
+    pub(super) loader_writes_unwind_tables: bool,
     /// A branch with a short reach leads to an address that may be anywhere.
     pub branches_outside_sections: bool,
     /// Under `--gc-sections`: the offsets in its mergeable sections that are referred to.
@@ -145,12 +146,17 @@ impl<'a> Scanner<'a> {
         }
         let is_new = std::mem::replace(state, CieState::Scanned) == CieState::Unscanned;
         let (id, own) = (self.frames.tables[fde.table as usize].section, self.frames.relocs(fde));
-        for relocs in [own, self.frames.relocs(self.frames.cie_of(fde))].into_iter().take(1 + usize::from(is_new)) {
+        let is_direct = self.graph.decisions.is_direct(own[0].kind());
+        if is_direct {
+            *state = CieState::NeedsNothing;
+        }
+        let of_cie = if is_new { self.frames.relocs(self.frames.cie_of(fde)) } else { &[] };
+        let dynamic_count = |findings: &Findings| findings.rebases.len() + findings.lookups.len();
+        let before = dynamic_count(self.findings);
+        for relocs in [&own[usize::from(is_direct)..], of_cie] {
             self.scan::<R>(id, self.sections.get(id), relocs, &mut reach);
         }
-        if self.graph.decisions.shortcut(own[0].kind(), Class::Address).way == Some(Way::Direct) {
-            self.findings.cie_states[fde.cie as usize] = CieState::NeedsNothing;
-        }
+        self.findings.loader_writes_unwind_tables |= dynamic_count(self.findings) != before;
     }
 
     #[inline(always)]

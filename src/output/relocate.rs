@@ -3,6 +3,7 @@
 use super::Writer;
 use crate::arch::{Action, Expr, Fault, Relocator, Site};
 use crate::diagnostic::Error;
+use crate::eh_frame::Record;
 use crate::elf::{Rela, RelaFields, SymFields};
 use crate::explain;
 use crate::interner::BATCH;
@@ -52,6 +53,18 @@ impl Writer<'_> {
         };
         if let Err((done, fault)) = outcome {
             self.recover::<R>(patch, done, fault, faults);
+        }
+    }
+
+    /// An FDE describes the code itself, even if it names it by an ifunc or by a symbol that others may override.
+    #[cold]
+    pub(super) fn relocate_function_field<R: Relocator>(&self, patch: &mut Patch, fde: &Record, faults: &mut Vec<Error>) {
+        let [reloc, rest @ ..] = patch.relocs else { return };
+        if self.decisions.is_direct(reloc.kind()) && !self.image.program.config.is_relocatable() {
+            let code = self.image.locator.offset(fde.function, fde.function_offset.into()).unwrap_or_default();
+            let fault = R::apply(reloc.kind(), Action::Direct, patch.site(reloc, self), code.address).err();
+            faults.extend(fault.map(|fault| explain::relocation_fault(self.image.program, patch.id, reloc, fault)));
+            patch.relocs = rest;
         }
     }
 

@@ -5,7 +5,9 @@ use super::blocks::Slice;
 use super::relocate::Patch;
 use crate::arch::Relocator;
 use crate::diagnostic::Error;
+use crate::elf::RelaFields;
 use crate::sections::{Contents, Kind, Section, SectionId};
+use crate::symbols::Class;
 use crate::sys::cpu::{prefetch, prefetch_start, prefetch_table};
 
 impl Writer<'_> {
@@ -79,15 +81,17 @@ impl Writer<'_> {
             let (out, address) =
                 (&mut out[offset as usize..][..record.size as usize], table.wrapping_add(offset.into()));
             out.copy_from_slice(frames.bytes(record));
+            let (relocs, start) = (frames.relocs(record), record.offset.into());
+            let mut patch = Patch { file, id, section, relocs, out, start, address };
             if record.function.is_some() {
                 let (home, home_offset) = compact.cie_home(file, record);
                 let cie = locator.section(home).unwrap_or_default().address.wrapping_add(home_offset);
-                out[4..8].copy_from_slice(&(address.wrapping_add(4).wrapping_sub(cie) as u32).to_le_bytes());
+                patch.out[4..8].copy_from_slice(&(address.wrapping_add(4).wrapping_sub(cie) as u32).to_le_bytes());
+                if self.image.targets.0[file][relocs[0].symbol()].class != Class::Address {
+                    self.relocate_function_field::<R>(&mut patch, record, faults);
+                }
             }
-            self.relocate::<R>(
-                Patch { file, id, section, relocs: frames.relocs(record), out, start: record.offset.into(), address },
-                faults,
-            );
+            self.relocate::<R>(patch, faults);
         }
     }
 }

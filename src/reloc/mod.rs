@@ -141,6 +141,12 @@ impl Decisions {
         self.shortcuts.get(kind.0 as usize).map_or(Shortcut::NONE, |by_class| by_class[class as usize])
     }
 
+    /// Whether this type of relocation reaches an address in the output without any help.
+    #[inline(always)]
+    pub fn is_direct(&self, kind: RelocationType) -> bool {
+        self.shortcut(kind, Class::Address).way == Some(Way::Direct)
+    }
+
     /// For `relocs[0]`, in a section that holds `bytes`.
     #[inline(always)]
     pub fn get<R: Relocator>(&self, is_writable: bool, class: Class, bytes: &[u8], relocs: &[Rela]) -> Decision {
