@@ -1,5 +1,7 @@
 //! The values of linker-defined symbols.
 
+use hashbrown::HashMap;
+
 use super::values::Values;
 use super::{Layout, Made, OutputSection, Place};
 use crate::sections::Traits;
@@ -7,24 +9,29 @@ use crate::symbols::{Anchor, Class, Program};
 
 /// Takes the assigned symbols from the pass that has just ended, and computes the others.
 pub fn update(program: &Program, layout: &mut Layout, values: &Values) {
+    let by_name = layout.sections_by_name();
     let places = program.symbols.linker_defined.iter().enumerate().map(|(index, symbol)| match symbol.anchor {
         Anchor::Assigned { .. } if symbol.class == Class::Absolute => Place { section: 0, ..values.place(index) },
         Anchor::Assigned { .. } => values.place(index),
-        anchor => layout.anchor(program, anchor),
+        anchor => layout.anchor(program, anchor, &by_name),
     });
     layout.linker_places = places.collect();
 }
 
 impl Layout {
-    fn anchor(&self, program: &Program, anchor: Anchor) -> Place {
+    /// The header index of the first section with each name that has any contents.
+    fn sections_by_name(&self) -> HashMap<&'static [u8], u32> {
+        let filled = self.numbered().filter(|(_, section)| section.size != 0 || !section.parts.is_empty());
+        filled.rev().map(|(index, section)| (section.name, index)).collect()
+    }
+
+    fn anchor(&self, program: &Program, anchor: Anchor, by_name: &HashMap<&[u8], u32>) -> Place {
         let edge = |(index, section): (u32, &OutputSection), is_end: bool| Place {
             address: if is_end { section.end() } else { section.address },
             section: index,
         };
         let named = |name: &[u8], is_end| {
-            self.numbered()
-                .find(|(_, section)| section.name == name && (section.size != 0 || !section.parts.is_empty()))
-                .map(|found| edge(found, is_end))
+            by_name.get(name).map(|&index| edge((index, &self.sections[index as usize - 1]), is_end))
         };
         let end_of_last = |is_wanted: &dyn Fn(&OutputSection) -> bool| {
             let mut loaded = self.numbered().filter(|(_, section)| match section.parts.is_empty() {
@@ -62,6 +69,6 @@ impl Layout {
 
     /// The address that `_GLOBAL_OFFSET_TABLE_` has, or would have.
     pub fn got_base(&self, program: &Program) -> u64 {
-        self.anchor(program, Anchor::GotBase).address
+        self.anchor(program, Anchor::GotBase, &HashMap::new()).address
     }
 }

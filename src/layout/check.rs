@@ -12,7 +12,7 @@ use crate::elf::RelaFields;
 use crate::script::ast::{Command, SectionsCommand};
 use crate::sections::SectionId;
 use crate::symbols::{Bindings, Program};
-use crate::{error, trace};
+use crate::{ensure, error, trace};
 
 pub fn check(locator: &Locator, bindings: &Bindings) -> Result<()> {
     let (program, layout) = (locator.program, locator.layout);
@@ -32,6 +32,8 @@ pub fn check(locator: &Locator, bindings: &Bindings) -> Result<()> {
             ));
         }
     }
+    let count = layout.segments.len();
+    ensure!(count < usize::from(u16::MAX), "the output needs {count} program headers, and the limit is 65,534");
     let mut faults = layout.faults.clone();
     faults.extend(program.inputs.script.commands.iter().filter_map(|command| unknown_format(program, command)));
     faults.extend(orphans(locator));

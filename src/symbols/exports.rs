@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use bstr::ByteSlice;
+use hashbrown::HashMap;
 
 use super::{Flags, Global, Mode};
 use crate::args::{Config, Symbolic};
@@ -22,6 +23,7 @@ pub struct Exports<'a> {
     mode: Mode,
     /// The named versions.
     pub versions: Vec<VersionNode>,
+    version_indices: HashMap<Vec<u8>, u16>,
     version_script: VersionMatcher,
     /// For a symbol that nothing else gives a version.
     default_version: u16,
@@ -66,7 +68,9 @@ impl<'a> Exports<'a> {
         let has_dynamic_list =
             !config.dynamic_lists.is_empty() || config.dynamic_list_data || !config.dynamic_list_patterns.is_empty();
         let listed = VersionMatcher::from_list(listed)?;
-        Ok(Self { config, mode, versions, version_script, default_version, listed, has_dynamic_list })
+        let numbered = versions.iter().enumerate().rev();
+        let version_indices = numbered.map(|(at, node)| (node.name.clone(), version::FIRST_NAMED + at as u16)).collect();
+        Ok(Self { config, mode, versions, version_indices, version_script, default_version, listed, has_dynamic_list })
     }
 
     /// Whether `--exclude-libs` covers the file.
@@ -79,7 +83,7 @@ impl<'a> Exports<'a> {
     }
 
     pub fn version_index(&self, name: &[u8]) -> Option<u16> {
-        Some(version::FIRST_NAMED + self.versions.iter().position(|node| node.name == name)? as u16)
+        self.version_indices.get(name).copied()
     }
 
     /// Decides about a definition. `version` is the one that its name spells out.

@@ -5,7 +5,7 @@ use super::global::{Claim, Rank};
 use super::{Binding, Class, Flags, Global, Mode};
 use crate::args::Config;
 use crate::elf::{self, Sym, SymbolVisibility};
-use crate::input::{Files, Inputs, SymbolId};
+use crate::input::{Files, SymbolId};
 use crate::script::ast::Assignment;
 use crate::sections::Sections;
 
@@ -106,7 +106,6 @@ const VISIBLE: &[(&[u8], Anchor)] = &[
 pub fn define(
     config: &Config,
     mode: Mode,
-    _inputs: &Inputs,
     files: &Files,
     sections: &Sections,
     globals: &[Global],

@@ -121,7 +121,7 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
     let globals = bytemuck::zeroed_vec(files.names.id_limit());
     claim::claim_all(files, sections, &globals)?;
     commons::merge(files, sections, &globals);
-    let linker_defined = linker_defined::define(config, mode, inputs, files, sections, &globals);
+    let linker_defined = linker_defined::define(config, mode, files, sections, &globals);
     let exports = exports::Exports::read(config, mode, inputs)?;
     let libraries = libraries::settle(files, &globals);
 

@@ -54,7 +54,8 @@ impl Settler<'_> {
                 }
                 Owner::Object(owner, owner_index) if sym.st_bind() == elf::STB_GLOBAL && !sym.is_undefined() => {
                     let clashes = claim::rank(object, sections, index, sym) == Some(Rank::Strong)
-                        && !is_same_definition(sym, &self.files.objects[owner].elf.symbols[owner_index], owner == file);
+                        && !(owner == file && is_alias(object, index, owner_index))
+                        && !is_same_number(sym, &self.files.objects[owner].elf.symbols[owner_index]);
                     settled.duplicates.extend(clashes.then_some(index as u32));
                 }
                 _ => {}
@@ -102,7 +103,7 @@ impl Settler<'_> {
         let (index, id) = (symbol.index as usize, object.id(symbol.index as usize)?);
         let (sym, global) = (&object.elf.symbols[index], &self.globals[id.index()]);
         let Owner::Object(owner, owner_index) = global.owner() else { return None };
-        if owner != file || !is_same_definition(sym, &object.elf.symbols[owner_index], true) {
+        if owner != file || !is_alias(object, index, owner_index) {
             return None;
         }
         let Some(version) = self.exports.version_index(symbol.version) else {
@@ -124,7 +125,7 @@ impl Settler<'_> {
         let plain = &self.globals[plain_id.index()];
         if let Owner::Object(owner, plain_index) = plain.owner()
             && owner == file
-            && is_same_definition(sym, &object.elf.symbols[plain_index], true)
+            && is_alias(object, index, plain_index)
             && [version::GLOBAL, version].contains(&plain.version())
         {
             self.define(plain_id, Some(sym), binding, (plain.flags() - Flags::EXPORTED) | Flags::LOCALIZED, None);
@@ -133,6 +134,15 @@ impl Settler<'_> {
     }
 }
 
-fn is_same_definition(one: &Sym, other: &Sym, in_same_file: bool) -> bool {
-    one.shndx() == other.shndx() && one.value() == other.value() && (in_same_file || one.shndx() == elf::SHN_ABS)
+/// Whether two of an object's symbols mark the same place.
+fn is_alias(object: &Object, one: usize, other: usize) -> bool {
+    let place = |index: usize| {
+        let sym = &object.elf.symbols[index];
+        (sym.shndx(), object.elf.section_index(index, sym), sym.value())
+    };
+    place(one) == place(other)
+}
+
+fn is_same_number(one: &Sym, other: &Sym) -> bool {
+    one.shndx() == elf::SHN_ABS && other.shndx() == elf::SHN_ABS && one.value() == other.value()
 }

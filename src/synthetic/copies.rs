@@ -53,9 +53,9 @@ impl Copies {
         }
         Error::all(errors)?;
 
-        for (file, library) in
-            program.files.libraries.iter().enumerate().filter(|&(file, _)| by_address.keys().any(|key| key.0 == file))
-        {
+        let mut is_source = vec![false; program.files.libraries.len()];
+        by_address.keys().for_each(|&(file, _)| is_source[file] = true);
+        for (file, library) in program.files.libraries.iter().enumerate().filter(|&(file, _)| is_source[file]) {
             for (index, (symbol, &id)) in library.symbols.iter().zip(&library.ids).enumerate() {
                 if symbol.sym.st_type() == elf::STT_OBJECT
                     && let Some(&home) = by_address.get(&(file, symbol.sym.value()))
