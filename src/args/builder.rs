@@ -12,7 +12,8 @@ use super::{
     BANNER, BuildId, Command, Config, Format, Icf, InputArg, InputSource, InputState, Machine, Name, OutputKind,
     Report, Strip,
 };
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, Result};
+use crate::sys::mapping;
 use crate::{ensure, error};
 
 #[derive(Default)]
@@ -75,8 +76,7 @@ impl Builder {
 
     pub fn remap_inputs_from(&mut self, file: Value) -> Result<()> {
         let path = file.path();
-        let text = std::fs::read(&path).context(|| format!("cannot open {}", path.display()))?;
-        super::lines(&text).try_for_each(|line| {
+        super::lines(mapping::read(&path)?).try_for_each(|line| {
             self.remap_input(file.part(line))
                 .map_err(|_| error!("{}: '{}' is not GLOB=FILE", path.display(), line.as_bstr()))
         })

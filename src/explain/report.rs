@@ -1,14 +1,14 @@
 //! Reports are built in pieces by many threads, and written whole.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::Path;
 
-use crate::diagnostic::{Context, Result, push_name, push_symbol_name};
+use crate::diagnostic::{Result, push_name, push_symbol_name};
 use crate::input::InputFile;
 use crate::parallel;
 use crate::sections::SectionId;
 use crate::symbols::Program;
-use crate::sys::sink::Sink;
+use crate::sys::sink::write_report;
 use crate::trace::Detail;
 
 /// A piece of a report. Every name that enters it is safe to show on a terminal.
@@ -53,14 +53,7 @@ pub type Emit<'a> = &'a mut dyn FnMut(&[Text]) -> io::Result<()>;
 
 /// Writes a report that may be too large to hold at once. `-` is standard output.
 pub fn stream(path: &Path, produce: impl FnOnce(Emit) -> io::Result<()>) -> Result<()> {
-    let written = Sink::open(path).and_then(|sink| {
-        sink.write(|out| {
-            let mut out = BufWriter::with_capacity(256 << 10, out);
-            produce(&mut |pieces| pieces.iter().try_for_each(|piece| out.write_all(&piece.0)))?;
-            out.flush()
-        })
-    });
-    written.context(|| format!("cannot write {}", path.display()))
+    write_report(path, &[], |out| produce(&mut |pieces| pieces.iter().try_for_each(|piece| out.write_all(&piece.0))))
 }
 
 pub fn write(path: &Path, pieces: &[Text]) -> Result<()> {

@@ -3,24 +3,25 @@
 use hashbrown::HashMap;
 
 use super::Kept;
-use crate::diagnostic::{self, Context, Result, symbol_name};
+use crate::diagnostic::{self, Result, symbol_name};
 use crate::elf;
 use crate::sections::SectionId;
 use crate::symbols::{Binding, Owner, Program};
+use crate::sys::mapping;
 use crate::{args, trace};
 
 /// For each such section, the position of its first symbol in the list.
 pub fn priorities(program: &Program, kept: &Kept) -> Result<HashMap<SectionId, u32>> {
     let Some(path) = &program.config.symbol_ordering_file else { return Ok(HashMap::new()) };
     let _phase = trace::phase!("Order sections by symbol");
-    let text = std::fs::read(path).context(|| format!("cannot open {}", path.display()))?;
+    let text = mapping::read(path)?;
     let warn = |message: &str, name: &[u8]| {
         if !program.config.no_warn_symbol_ordering {
             diagnostic::warn(format_args!("{}: {message}: {}", path.display(), symbol_name(name)));
         }
     };
     let (mut names, mut positions) = (Vec::new(), HashMap::new());
-    for name in args::lines(&text) {
+    for name in args::lines(text) {
         match positions.try_insert(name, names.len() as u32) {
             Ok(_) => names.push(name),
             Err(_) => warn("duplicate ordered symbol", name),

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::api::{self, Entry, Status, Tag};
 use super::callbacks::{self, Addition, Offer, host};
@@ -13,6 +13,7 @@ use super::{locate, options};
 use crate::args::{Config, OutputKind};
 use crate::diagnostic::{self, Context, Error, Result};
 use crate::input::{InputFile, Inputs};
+use crate::sys::loader::load_function;
 use crate::{ensure, error, parallel, trace};
 
 /// There is at most one in a link. Dropping it removes the temporary files.
@@ -29,9 +30,9 @@ impl Plugin {
     pub fn load(config: &Config, inputs: &Inputs, modules: &[&Module]) -> Result<Self> {
         let (path, compiler) = (locate::plugin_for(config, modules)?, modules[0].compiler);
         let _phase = trace::phase!("Load plugin", trace::text(|| path.display().to_string()));
-        let on_load = open(&path).map_err(|cause| {
-            let cause = std::error::Error::source(&cause).unwrap_or(&cause);
-            error!("{}: cannot load the LTO plugin {}: {cause}", modules[0].file, path.display())
+        // SAFETY: the user asked for the plugin, and the interface gives `onload` this type.
+        let on_load = unsafe { load_function::<api::OnLoad>(&path, c"onload") }.map_err(|error| {
+            error.within(format_args!("{}: cannot load the LTO plugin {}", modules[0].file, path.display()))
         })?;
         let scratch = Scratch::create(!options::keeps_temporaries(config));
         let (options, trace_file) = options::for_plugin(config, compiler, &path, scratch.as_ref());
@@ -158,17 +159,6 @@ fn call(hook: Option<api::Hook>) -> Status {
         libc::fflush(std::ptr::null_mut());
         status
     })
-}
-
-fn open(path: &Path) -> Result<api::OnLoad, libloading::Error> {
-    // The loader does not search the working folder, but a user who names a file there means that file.
-    let local = Path::new(".").join(path);
-    // SAFETY: the user asked for the plugin's code to run, and the interface gives `onload` this type. The library is
-    // never unloaded, since it may have threads and exit hooks.
-    unsafe {
-        let library = libloading::Library::new(if local.exists() { local.as_os_str() } else { path.as_os_str() })?;
-        Ok(*Box::leak(Box::new(library)).get(c"onload")?)
-    }
 }
 
 /// The address of a C string that is never freed.

@@ -58,7 +58,12 @@ impl Writer<'_> {
 
     /// An FDE describes the code itself, even if it names it by an ifunc or by a symbol that others may override.
     #[cold]
-    pub(super) fn relocate_function_field<R: Relocator>(&self, patch: &mut Patch, fde: &Record, faults: &mut Vec<Error>) {
+    pub(super) fn relocate_function_field<R: Relocator>(
+        &self,
+        patch: &mut Patch,
+        fde: &Record,
+        faults: &mut Vec<Error>,
+    ) {
         let [reloc, rest @ ..] = patch.relocs else { return };
         if self.decisions.is_direct(reloc.kind()) && !self.image.program.config.is_relocatable() {
             let code = self.image.locator.offset(fde.function, fde.function_offset.into()).unwrap_or_default();

@@ -5,21 +5,21 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::write;
 use crate::args::Config;
 use crate::diagnostic::{Result, printable, symbol_name, warn};
 use crate::input::{Extraction, History, Inputs};
+use crate::sys::sink::write_report;
 
 pub fn report_loading(config: &Config, inputs: &Inputs, history: &History) -> Result<()> {
     if config.trace_files {
         let list = |out: &mut dyn Write| history.loaded.iter().try_for_each(|file| row(out, [file.to_string()]));
-        write(Path::new("-"), &[], list)?;
+        write_report(Path::new("-"), &[], list)?;
     }
     if let Some(path) = &config.why_extract {
-        write(path, &inputs.paths, |out| write_reasons(out, config, inputs, history))?;
+        write_report(path, &inputs.paths, |out| write_reasons(out, config, inputs, history))?;
     }
     if let Some(path) = &config.print_archive_stats {
-        write(path, &inputs.paths, |out| write_statistics(out, inputs, history))?;
+        write_report(path, &inputs.paths, |out| write_statistics(out, inputs, history))?;
     }
     if config.warn_backrefs {
         history.extractions.iter().for_each(|extraction| warn_if_backward(config, extraction));

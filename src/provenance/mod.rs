@@ -4,16 +4,16 @@ mod depfile;
 mod extraction;
 mod reproduce;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 pub use extraction::report_loading;
 use hashbrown::HashSet;
 
 use crate::args::Config;
-use crate::diagnostic::{Context, Result, printable};
+use crate::diagnostic::{Result, printable};
 use crate::input::Inputs;
-use crate::sys::sink::Sink;
+use crate::sys::sink::write_report;
 use crate::trace;
 
 /// `--verbose`, `--dependency-file` and `--reproduce`. They matter most when the link goes on to fail.
@@ -31,10 +31,10 @@ pub fn record_files(config: &Config, inputs: &Inputs) -> Result<()> {
         let _ = io::stderr().write_all(printable(&lines).as_bytes());
     }
     if let Some(path) = &config.dependency_file {
-        write(path, &paths, |out| depfile::write(out, inputs.output_path(config), &paths))?;
+        write_report(path, &paths, |out| depfile::write(out, inputs.output_path(config), &paths))?;
     }
     if let Some(path) = &config.reproduce {
-        write(path, &paths, |out| reproduce::write(out, path, config, inputs, &paths))?;
+        write_report(path, &paths, |out| reproduce::write(out, path, config, inputs, &paths))?;
     }
     Ok(())
 }
@@ -43,18 +43,4 @@ fn named_by_options(config: &Config) -> impl Iterator<Item = &Path> {
     let lists = [&config.version_scripts, &config.dynamic_lists, &config.export_dynamic_symbol_lists];
     let singles = [&config.symbol_ordering_file, &config.retain_symbols_file];
     lists.into_iter().flatten().chain(singles.into_iter().flatten()).chain(&config.response_files).map(AsRef::as_ref)
-}
-
-/// Writes a report, unless it would replace one of `inputs`.
-fn write(path: &Path, inputs: &[&Path], fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let written = Sink::open(path).and_then(|sink| {
-        if inputs.iter().any(|input| input.file_name() == path.file_name() && sink.is_file_at(input)) {
-            return Err(io::Error::other("it is an input"));
-        }
-        sink.write(|out| {
-            let mut out = BufWriter::new(out);
-            fill(&mut out).and_then(|()| out.flush())
-        })
-    });
-    written.context(|| format!("cannot write {}", path.display()))
 }

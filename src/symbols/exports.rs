@@ -1,21 +1,18 @@
 //! Which definitions the output offers to other modules, in which version, and which of them those may override.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::sync::Mutex;
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
 use super::{Flags, Global, Mode};
 use crate::args::{Config, Symbolic};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::elf::{self, Sym, SymFields};
 use crate::input::{Files, InputFile, Inputs};
 use crate::script::ast::{Command, Location, SymbolPattern, VersionNode};
 use crate::script::version::{self, VersionMatcher};
-use crate::sys::lock;
-use crate::sys::mapping::{self, Contents};
+use crate::sys::mapping;
 use crate::{error, script};
 
 pub struct Exports<'a> {
@@ -43,7 +40,7 @@ impl<'a> Exports<'a> {
     pub fn read(config: &'a Config, mode: Mode, inputs: &Inputs) -> Result<Self> {
         let mut versions = Vec::new();
         for path in &config.version_scripts {
-            versions.extend(script::parse_version_script(path, read_once(path)?)?);
+            versions.extend(script::parse_version_script(path, mapping::read(path)?)?);
         }
         for command in &inputs.script.commands {
             if let Command::Version(nodes) = command {
@@ -63,13 +60,14 @@ impl<'a> Exports<'a> {
         let mut listed: Vec<_> =
             patterns.map(|pattern| SymbolPattern { pattern: pattern.clone(), is_cxx: false }).collect();
         for path in config.dynamic_lists.iter().chain(&config.export_dynamic_symbol_lists) {
-            listed.extend(script::parse_dynamic_list(path, read_once(path)?)?);
+            listed.extend(script::parse_dynamic_list(path, mapping::read(path)?)?);
         }
         let has_dynamic_list =
             !config.dynamic_lists.is_empty() || config.dynamic_list_data || !config.dynamic_list_patterns.is_empty();
         let listed = VersionMatcher::from_list(listed)?;
         let numbered = versions.iter().enumerate().rev();
-        let version_indices = numbered.map(|(at, node)| (node.name.clone(), version::FIRST_NAMED + at as u16)).collect();
+        let version_indices =
+            numbered.map(|(at, node)| (node.name.clone(), version::FIRST_NAMED + at as u16)).collect();
         Ok(Self { config, mode, versions, version_indices, version_script, default_version, listed, has_dynamic_list })
     }
 
@@ -141,16 +139,6 @@ impl<'a> Exports<'a> {
             })
             .collect()
     }
-}
-
-/// Link-time optimisation asks for the exports a second time, when a pipe would be empty.
-fn read_once(path: &Path) -> Result<&'static [u8]> {
-    static READ: Mutex<Vec<Contents>> = Mutex::new(Vec::new());
-    let mut read = lock(&READ);
-    if let Some(contents) = read.iter().find(|contents| contents.path == path) {
-        return Ok(contents.bytes);
-    }
-    Ok(read.push_mut(mapping::open(path).context(|| format!("cannot open {}", path.display()))?).bytes)
 }
 
 /// What the output calls itself in its version definitions.

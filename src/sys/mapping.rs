@@ -52,8 +52,16 @@ pub fn open(path: &Path) -> io::Result<Contents> {
 }
 
 /// The bytes of a file that an option names, such as a version script or a list of symbols.
+///
+/// It is read only once: some passes run twice, and a pipe would then be empty.
 pub fn read(path: &Path) -> Result<&'static [u8]> {
-    open(path).map(|contents| contents.bytes).context(|| format!("cannot open {}", path.display()))
+    static READ: Mutex<Vec<Contents>> = Mutex::new(Vec::new());
+    if let Some(contents) = lock(&READ).iter().find(|contents| contents.path == path) {
+        return Ok(contents.bytes);
+    }
+    let contents = open(path).context(|| format!("cannot open {}", path.display()))?;
+    lock(&READ).push(contents);
+    Ok(contents.bytes)
 }
 
 fn truncated(path: &Path) -> Error {

@@ -4,6 +4,7 @@ pub mod allocator;
 pub mod cpu;
 pub mod exit;
 pub mod jobserver;
+pub mod loader;
 pub mod mapping;
 pub mod output_file;
 pub mod signals;

@@ -4,17 +4,32 @@
 //! descriptor, FIFO or device is written to, never replaced.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use rustix::fs::{Access, CWD, RenameFlags};
+use rustix::fs::Access;
 
-use super::signals;
+use super::temporary::{TemporaryName, close};
+use crate::diagnostic::{Context, Result};
 
 /// As many symbolic links as the kernel follows.
 const MOST_LINKS: usize = 40;
+const MODE: u32 = 0o666;
+
+/// Writes a report, unless it would replace one of `inputs`. `-` is standard output.
+pub fn write_report(path: &Path, inputs: &[&Path], fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let written = Sink::open(path).and_then(|sink| {
+        if inputs.iter().any(|input| input.file_name() == path.file_name() && sink.is_file_at(input)) {
+            return Err(io::Error::other("it is an input"));
+        }
+        sink.write(|out| {
+            let mut out = BufWriter::with_capacity(256 << 10, out);
+            fill(&mut out).and_then(|()| out.flush())
+        })
+    });
+    written.context(|| format!("cannot write {}", path.display()))
+}
 
 pub enum Sink {
     Stream(File),
@@ -48,7 +63,7 @@ impl Sink {
                     Err(cause) if cause.kind() == ErrorKind::NotFound => {}
                     Err(cause) => return Err(cause),
                 }
-                with_temporary(&name, |_, _| Ok(()))?;
+                TemporaryName::create(&name, MODE)?;
                 Ok(Self::File(name))
             }
         }
@@ -79,12 +94,12 @@ impl Sink {
                 Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
                 result => result,
             },
-            Self::File(path) => with_temporary(&path, |temporary, mut file| {
+            Self::File(path) => {
+                let (mut file, name) = TemporaryName::create(&path, MODE)?;
                 fill(&mut file)?;
-                // Renaming over a file makes ext4 start writing the new one out at once. Swapping them does not.
-                let swap = || rustix::fs::renameat_with(CWD, temporary, CWD, &path, RenameFlags::EXCHANGE);
-                if path.is_file() && swap().is_ok() { Ok(()) } else { fs::rename(temporary, &path) }
-            }),
+                close(file)?;
+                name.swap_with(&path)
+            }
         }
     }
 }
@@ -107,17 +122,6 @@ impl Write for Patient {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// Calls `action` with a new file beside `path`, then removes whatever has that file's name.
-fn with_temporary(path: &Path, action: impl FnOnce(&Path, File) -> io::Result<()>) -> io::Result<()> {
-    let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    let temporary = path.with_file_name(format!(".rld-{}-{time}.tmp", std::process::id()));
-    let _guard = signals::remove_on_exit(&temporary);
-    let result = action(&temporary, File::create_new(&temporary)?);
-    // It is already gone if it was renamed.
-    let _ = fs::remove_file(&temporary);
-    result
 }
 
 /// Follows symbolic links, which need not lead to an existing file, up to one that stands for a descriptor.

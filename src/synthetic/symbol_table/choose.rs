@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::numbers::Used;
 use super::{Piece, Symbol, is_mentioned};
 use crate::args::{self, Discard};
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::Result;
 use crate::elf::{self, SymFields};
 use crate::input::SymbolId;
 use crate::layout::Kept;
@@ -16,6 +16,7 @@ use crate::sections::Kind;
 use crate::symbols::{Binding, Class, Form, Owner, Program};
 use crate::synthetic::slots::Slots;
 use crate::sys::cpu::prefetch;
+use crate::sys::mapping;
 
 pub struct Chooser<'a> {
     program: &'a Program<'a>,
@@ -30,10 +31,8 @@ pub struct Chooser<'a> {
 impl<'a> Chooser<'a> {
     pub fn new(program: &'a Program, kept: &'a Kept) -> Result<Self> {
         let config = program.config;
-        let read =
-            |path: &std::path::PathBuf| std::fs::read(path).context(|| format!("cannot open {}", path.display()));
-        let retained = config.retain_symbols_file.as_ref().map(read).transpose()?;
-        let retained = retained.map(|text| args::lines(text.leak()).collect());
+        let retained = config.retain_symbols_file.as_deref().map(mapping::read).transpose()?;
+        let retained = retained.map(|text| args::lines(text).collect());
         // Nearly all labels in mergeable sections are there for a relocation.
         let discard = match config.discard {
             Discard::Default if config.keeps_relocations() => Discard::None,

@@ -5,8 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use crate::diagnostic::{Context, Result};
+use crate::sys::loader::load_function;
 use crate::trace::{Kind, Record};
-use crate::{bail, ensure, error};
+use crate::{bail, ensure};
 
 const ABI_VERSION: u32 = 1;
 const ATTACH: c_int = 0;
@@ -73,16 +74,9 @@ pub type Event = (u32, &'static Record);
 
 /// Loads and configures a tool. `None` means that it declined.
 pub fn load(library: &OsStr, argument: &[u8], load_order: u32, output: &Path) -> Result<Option<Callbacks>> {
-    // The loader does not search the working folder, but a user who names a file there means that file.
-    let local = Path::new(".").join(library);
-    let path = if local.exists() { local.as_os_str() } else { library };
-    // SAFETY: the user asked for this library's code to run.
-    let library = unsafe { libloading::Library::new(path) }.map_err(loader_error)?;
-    // A tool may have started threads or registered exit hooks, so it is never unloaded.
-    let library = Box::leak(Box::new(library));
     type Configure = unsafe extern "C" fn(*const Host, *mut Callbacks) -> c_int;
-    // SAFETY: the header gives this symbol this type.
-    let configure = unsafe { library.get::<Configure>(c"rld_tool_configure") }.map_err(loader_error)?;
+    // SAFETY: the user asked for the tool, and the header gives this function this type.
+    let configure = unsafe { load_function::<Configure>(library.as_ref(), c"rld_tool_configure") }?;
 
     let kept = |bytes: &[u8]| CString::new(bytes).map(|text| text.into_raw().cast_const()).context(|| "bad argument");
     let host = Host {
@@ -101,10 +95,6 @@ pub fn load(library: &OsStr, argument: &[u8], load_order: u32, output: &Path) ->
         // SAFETY: the header makes a non-null `error` a C string.
         _ => bail!("{}", unsafe { CStr::from_ptr(tool.error) }.to_string_lossy()),
     }
-}
-
-fn loader_error(cause: libloading::Error) -> crate::diagnostic::Error {
-    error!("{}", std::error::Error::source(&cause).unwrap_or(&cause))
 }
 
 impl Callbacks {
