@@ -2,4 +2,4 @@
 start_object
 object main.c 'int a(void) { return 0; } int b(void) { return 0; } int main(void) { return a() + b(); }' -ffunction-sections
 lacks 'text\.b' "$LD" start.o main.o --icf=all -M
-same 'a b' "$(grep -A2 'text\.a)' said | awk 'NR > 1 { print $5 }' | xargs)"
+same 'a b' "$(grep -vF '$x' said | grep -A2 'text\.a)' | awk 'NR > 1 { print $5 }' | xargs)"
