@@ -10,7 +10,7 @@ use super::plan::{Page, Plan, Spec};
 use super::regions::Memory;
 use super::values::Values;
 use super::{
-    Content, Extent, Filler, Layout, Material, OutputSection, Pages, Part, Place, Statement, anchors, segments,
+    Content, Extent, Filler, Layout, Made, Material, OutputSection, Pages, Part, Place, Statement, anchors, segments,
 };
 use crate::diagnostic::{Error, Result};
 use crate::elf::{self, SectionType};
@@ -332,6 +332,9 @@ impl<'a> Pass<'a> {
                     .push((index, Part::unaligned(self.pattern.map_or(Content::Padding, Content::Pattern), size, gap)));
             }
             part.offset = size.wrapping_add(gap);
+            if let Content::Made { made: Made::RelroPadding, .. } = part.content {
+                part.size = start.wrapping_add(part.offset).wrapping_neg() % Pages::of(self.material.program).common;
+            }
             fits &= size.checked_add(gap.saturating_add(part.size)).is_some();
             size = part.offset.wrapping_add(part.size);
             let start = Place { address: start.wrapping_add(part.offset), ..self.dot };

@@ -333,7 +333,7 @@ fn is_written_once(program: &Program, section: &OutputSection) -> bool {
         && match section.name {
             b".got" | b".got.plt" => program.config.z.now || !section.holds(Made::GotPlt),
             b".dynamic" | b".data.rel.ro" | b".bss.rel.ro" | b".ctors" | b".dtors" | b".jcr" | b".eh_frame" => true,
-            _ if section.traits.contains(Traits::TLS) => true,
+            _ if section.traits.contains(Traits::TLS) || section.holds(Made::RelroPadding) => true,
             _ => matches!(section.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY | elf::SHT_PREINIT_ARRAY),
         }
 }

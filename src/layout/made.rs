@@ -28,6 +28,8 @@ pub enum Made {
     Got,
     GotPlt,
     ReadOnlyCopies,
+    /// Layout stretches it to the end of a page.
+    RelroPadding,
     Copies,
     Comment,
     GdbIndex,
@@ -91,6 +93,7 @@ impl MadeSection {
             Got => (".got", SHT_PROGBITS, write, 8, 0, None),
             GotPlt => (".got.plt", SHT_PROGBITS, write, 8, 0, None),
             ReadOnlyCopies => (".bss.rel.ro", SHT_NOBITS, write, 1, 0, None),
+            RelroPadding => (".relro_padding", SHT_NOBITS, write, 1, 0, None),
             Copies => (".bss", SHT_NOBITS, write, 1, 0, None),
             Comment => (".comment", SHT_PROGBITS, Traits::MERGE | Traits::STRINGS, 1, 1, None),
             GdbIndex => (".gdb_index", SHT_PROGBITS, none, 4, 0, None),

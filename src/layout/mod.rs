@@ -305,6 +305,14 @@ impl Pages {
     }
 }
 
+/// `strip` cuts a segment back to its sections. If pages are smaller than RELRO was padded for, that would leave a hole
+/// which the loader fails to protect, so the padding then needs a section.
+pub fn relro_padding(program: &Program) -> Option<MadeSection> {
+    let spans_pages = Pages::of(program).common > program.files.arch.common_page_size;
+    (spans_pages && !program.config.z.norelro && !is_laid_out_by_hand(program))
+        .then(|| MadeSection::new(Made::RelroPadding, vec![1]))
+}
+
 fn headers_size(segment_count: usize) -> u64 {
     (size_of::<elf::Ehdr>() + segment_count * size_of::<elf::Phdr>()) as u64
 }

@@ -25,6 +25,7 @@ pub enum Rank {
     Relro {
         is_zeros: bool,
     },
+    RelroPadding,
     Data {
         is_zeros: bool,
     },
@@ -47,6 +48,7 @@ pub fn rank(program: &Program, section: &OutputSection) -> Rank {
         _ if has(Traits::EXECUTE | Traits::WRITE) => Rank::WritableCode,
         _ if has(Traits::EXECUTE | Traits::LARGE) => Rank::LargeCode,
         _ if has(Traits::EXECUTE) => Rank::Code,
+        _ if section.holds(Made::RelroPadding) => Rank::RelroPadding,
         _ if section.is_relro => Rank::Relro { is_zeros },
         _ if has(Traits::WRITE | Traits::LARGE) => Rank::LargeData { is_zeros },
         _ if has(Traits::WRITE) => Rank::Data { is_zeros },

@@ -141,6 +141,7 @@ impl Synthetic {
             sections.push(stack_note(program));
         } else {
             sections.extend(unwind_index::sections(program, kept));
+            sections.extend(layout::relro_padding(program));
             sections.extend(MadeSection::whole(Made::Comment, COMMENT.len()));
         }
         sections.extend(self.gdb_index.section());
@@ -182,7 +183,8 @@ impl Image<'_> {
             Made::Dynamic => dynamic.write(self, out),
             Made::Got => got::write(self, piece, out),
             Made::GotPlt => plt::write_slots(self, out),
-            Made::UnwindTerminator | Made::StackNote | Made::ReadOnlyCopies | Made::Copies => out.fill(0),
+            Made::UnwindTerminator | Made::StackNote => out.fill(0),
+            Made::ReadOnlyCopies | Made::RelroPadding | Made::Copies => out.fill(0),
             Made::Comment => out.copy_from_slice(COMMENT.as_bytes()),
             Made::GdbIndex => self.synthetic.gdb_index.write(self.locator, piece, out),
             Made::Compressed => out.copy_from_slice(&self.compressed[piece]),
