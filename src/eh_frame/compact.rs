@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Frames, ObjectFrames, Record};
 use crate::elf::RelaFields;
-use crate::input::Object;
 use crate::interner::{Interner, Table};
 use crate::sections::SectionId;
 use crate::symbols::Program;
@@ -63,7 +62,7 @@ fn choose(
         }
         let id = &mut cie_ids[record.cie as usize];
         if *id == 0 {
-            let key = identity(file, &program.files.objects[file], frames, frames.cie_of(record));
+            let key = identity(program, file, frames, frames.cie_of(record));
             *id = interner.writer().intern_one(key, file as u32);
         }
         fde_count += 1;
@@ -73,12 +72,19 @@ fn choose(
     Compact { offsets, cie_ids, sizes: Vec::new(), fde_count }
 }
 
-/// Equal for two CIEs if they will be equal once they are relocated.
-fn identity(file: usize, object: &Object, frames: &ObjectFrames, cie: &Record) -> &'static [u8] {
-    if cie.relocs.is_empty() {
+/// Equal for two CIEs if they will be equal once they are relocated, and will be laid out in input order. An FDE can
+/// only point backwards, and a script may put one rule's tables, or one file's, before another's.
+fn identity(program: &Program, file: usize, frames: &ObjectFrames, cie: &Record) -> &'static [u8] {
+    let slot = program.sections.get(frames.tables[cie.table as usize].section).slot;
+    let rule = program.sections.placement.rule(slot);
+    if cie.relocs.is_empty() && rule.is_none() {
         return frames.bytes(cie);
     }
-    let mut key = frames.bytes(cie).to_vec();
+    let (object, mut key) = (&program.files.objects[file], frames.bytes(cie).to_vec());
+    if let Some(rule) = rule {
+        let sorted_file = if rule.inputs.sort_files { file as u32 } else { u32::MAX };
+        key.extend_from_slice(bytemuck::bytes_of(&[slot.0, sorted_file]));
+    }
     for reloc in frames.relocs(cie) {
         let target =
             object.id(reloc.symbol()).map_or([file as u64, reloc.symbol() as u64], |id| [u64::MAX, id.0.into()]);

@@ -13,6 +13,7 @@ use std::ops::Range;
 
 pub use decode::properties as read_properties;
 use placement::{Placement, Slot};
+pub use read::LARGEST_SECTION;
 
 use crate::args::Config;
 use crate::diagnostic::{Result, gather};

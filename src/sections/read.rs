@@ -12,7 +12,7 @@ use crate::{bail, gdb_index};
 
 const LARGEST_ALIGNMENT: u64 = 1 << 32;
 /// No processor addresses more, and sums of such sizes cannot wrap unnoticed.
-const LARGEST_SECTION: u64 = 1 << 56;
+pub const LARGEST_SECTION: u64 = 1 << 56;
 
 /// Offsets in a mergeable section take 32 bits, with room for an end marker.
 const LARGEST_MERGED: u32 = 1 << 31;

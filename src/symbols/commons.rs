@@ -1,10 +1,10 @@
 //! Common symbols: of those with one name, the largest gets space, with the strictest alignment of them all.
 
 use super::global::{Claim, Rank};
-use super::{Global, Owner};
+use super::{Flags, Global, Owner};
 use crate::elf::SymFields;
 use crate::input::{Files, Object};
-use crate::sections::{Kind, ObjectSections, Section, Sections};
+use crate::sections::{Contents, Kind, LARGEST_SECTION, ObjectSections, Section, Sections};
 
 pub fn merge(files: &Files, sections: &mut Sections, globals: &[Global]) {
     let commons = || {
@@ -28,6 +28,24 @@ pub fn merge(files: &Files, sections: &mut Sections, globals: &[Global]) {
         if let (Owner::Object(file, index), true) = (global.owner(), global.claim().has_rank(Rank::Common)) {
             let winner = space(files, sections, file, index);
             winner.align_log2 = winner.align_log2.max(align_log2);
+        }
+    }
+    if commons().any(|(.., global)| global.flags().contains(Flags::IN_LIBRARY)) {
+        make_room_for_libraries(files, sections, globals);
+    }
+}
+
+/// A library whose variable is overridden by a common symbol goes on using all the bytes that it declared.
+fn make_room_for_libraries(files: &Files, sections: &mut Sections, globals: &[Global]) {
+    for (symbol, id) in files.libraries.iter().flat_map(|library| library.symbols.iter().zip(&library.ids)) {
+        let (sym, global) = (symbol.sym, &globals[id.index()]);
+        if let Owner::Object(file, index) = global.owner()
+            && global.claim().has_rank(Rank::Common)
+            && !sym.is_undefined()
+            && !sym.is_function()
+        {
+            let winner = space(files, sections, file, index);
+            winner.contents = Contents::Zeros(winner.size().max(sym.size().min(LARGEST_SECTION)));
         }
     }
 }

@@ -37,6 +37,9 @@ impl Record {
         let (global, slots) = (image.program.symbols.get(id), &image.synthetic.slots);
         let (owner, flags, binding) = (global.owner(), global.flags(), global.binding());
         let mut record = match owner.sym(image.program.files) {
+            Some(sym) if sym.is_common() && binding.section.is_some() => {
+                Self { size: image.program.sections.get(binding.section).size(), ..Self::copied(sym) }
+            }
             Some(sym) => Self::copied(sym),
             None => {
                 let alias =
