@@ -45,8 +45,11 @@ pub fn members(config: &Config, archive: &Contents, reads_index: bool) -> Result
     parsed.members().map(read).collect()
 }
 
-/// The offsets of members, each with its names. `None` if the index is absent, damaged or not in the members' order.
-fn index(archive: &ArchiveFile<'static>, bytes: &[u8]) -> Option<Vec<(usize, &'static [&'static [u8]])>> {
+/// A member's offset, and the names that it defines.
+type Entry = (usize, &'static [&'static [u8]]);
+
+/// `None` if the index is absent, damaged or not in the members' order.
+fn index(archive: &ArchiveFile<'static>, bytes: &[u8]) -> Option<Vec<Entry>> {
     let symbols = archive.symbols().ok()??;
     let (mut names, mut counts) = (Vec::with_capacity(symbols.size_hint().0), Vec::<(usize, usize)>::new());
     for symbol in symbols {

@@ -20,7 +20,7 @@ use crate::sys::lock;
 enum Progress {
     /// The IDs of the names that the index lists for it.
     Listed(Vec<SymbolId>),
-    Read(Result<Candidate>),
+    Read(Result<Box<Candidate>>),
 }
 
 /// Reads those of `files` that may be needed, by `roots` or by each other. Without `trusts_indexes` that is all.
@@ -32,7 +32,7 @@ pub fn read(
     trusts_indexes: bool,
 ) -> Result<Vec<Candidate>> {
     let read = |file: InputFile, listed: Listed| {
-        globals::read(file, arch, listed, &mut interner.writer()).map_err(|error| error.within(file))
+        globals::read(file, arch, listed, &mut interner.writer()).map(Box::new).map_err(|error| error.within(file))
     };
     let is_listed = |file: &InputFile| {
         trusts_indexes && file.state.lazy && file.kind == FileKind::Object && !file.listed.is_empty()
@@ -76,7 +76,7 @@ pub fn read(
         },
     );
     gather(progress.into_iter().filter_map(|progress| match progress.into_inner() {
-        Ok(Progress::Read(candidate)) => Some(candidate),
+        Ok(Progress::Read(candidate)) => Some(candidate.map(|candidate| *candidate)),
         _ => None,
     }))
 }
