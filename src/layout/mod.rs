@@ -178,7 +178,10 @@ pub fn assign(program: &Program, kept: &Kept, runs: &Runs, made: &[MadeSection],
     layout.drop_unused_sections(program, &plan);
     layout.link_sections(program, runs, made);
     layout.place_loaded(program)?;
-    layout.settle(program)?;
+    // A partial link has yet to get its relocations and groups.
+    if !program.config.is_relocatable() {
+        layout.settle(program)?;
+    }
     Ok(layout)
 }
 

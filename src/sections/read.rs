@@ -200,7 +200,10 @@ impl<'a> Reader<'a> {
         else {
             return Ok(());
         };
+        // The last link merges them in any case.
+        let is_early = self.config.is_relocatable() && self.config.optimize < Optimize::MergeTails;
         if self.config.optimize == Optimize::NoMerging
+            || is_early
             || section.slot == Slot::ALONE
             || section.traits.intersects(Traits::WRITE | Traits::TLS | Traits::LINK_ORDER)
         {

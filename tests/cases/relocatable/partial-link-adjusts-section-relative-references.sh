@@ -8,7 +8,7 @@ EOF
 done
 echo 'void part1(void), part2(void), part3(void); int main(void) { part1(); part2(); part3(); }' > main.c
 $CC -O2 -c part1.c part2.c part3.c
-"$LD" -r part2.o part3.o -o inner.o
+"$LD" -r -O2 part2.o part3.o -o inner.o
 "$LD" -r part1.o inner.o -o outer.o
 $CC main.c outer.o -o prog
 run ./prog | tee got
