@@ -23,8 +23,9 @@ def main() -> None:
             shapes.append(text(LEFT + width + 6, y + BAR - 3, f"{linker} {time:.{int(time < 100)}f} ms"))
             y += BAR
         y += GAP
-    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" font-family="sans-serif" font-size="11">')
-    print(f'<rect width="{WIDTH}" height="{y}" fill="white"/>', *shapes, "</svg>", sep="\n")
+    size = f'width="{WIDTH}" height="{y}"'
+    print(f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">')
+    print(f'<rect {size} fill="white"/>', *shapes, "</svg>", sep="\n")
 
 
 def text(x: float, y: float, words: str) -> str:
