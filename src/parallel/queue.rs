@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::pool::{self, Waiters};
 use crate::sys::lock;
@@ -22,7 +22,6 @@ pub fn drain<I: Send>(
     let queue = Queue {
         waiting: AtomicUsize::new(initial.len()),
         unfinished: AtomicUsize::new(initial.len()),
-        idle_threads: AtomicUsize::new(0),
         items: Mutex::new(initial.into()),
         waiters: Waiters::new(),
     };
@@ -43,7 +42,6 @@ pub struct Queue<I> {
     waiting: AtomicUsize,
     /// Items that are waiting or being worked on.
     unfinished: AtomicUsize,
-    idle_threads: AtomicUsize,
     waiters: Waiters,
 }
 
@@ -57,12 +55,6 @@ impl<I> Queue<I> {
         self.waiters.wake_one();
     }
 
-    /// Whether a thread has nothing to do, so that it is worth splitting off some work and pushing it.
-    #[inline]
-    pub fn is_hungry(&self) -> bool {
-        self.idle_threads.load(Relaxed) > self.waiting.load(Relaxed)
-    }
-
     /// Waits for an item. `None` once all are finished.
     fn take(&self, run: &mut Run) -> Option<I> {
         while self.unfinished.load(SeqCst) != 0 {
@@ -73,9 +65,7 @@ impl<I> Queue<I> {
             }
             drop(items);
             run.pause();
-            self.idle_threads.fetch_add(1, Relaxed);
             self.waiters.wait_until(|| self.waiting.load(SeqCst) != 0 || self.unfinished.load(SeqCst) == 0);
-            self.idle_threads.fetch_sub(1, Relaxed);
         }
         None
     }
