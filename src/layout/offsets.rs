@@ -78,6 +78,10 @@ impl Layout {
                 }
                 ensure!(end < LARGEST_FILE, "{}", too_large(section));
             }
+            // The kernel cannot clear the rest of a page that is not writable, so the file must have zeros there.
+            if load.memory_size > load.file_size && !load.flags.contains(elf::PF_W) {
+                end = align_up(end, page).min(load.offset.saturating_add(load.memory_size)).max(end);
+            }
         }
         if ends_with_code && program.config.z.separate != Separate::None {
             end = align_up(end, page);
