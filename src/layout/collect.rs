@@ -210,6 +210,8 @@ impl OutputSection {
         if let Content::Made { made, .. } = part.content {
             self.made |= 1 << made as u32;
         }
+        // Under `-r` most sections never get a second part.
+        self.parts.reserve_exact(usize::from(self.parts.is_empty()));
         self.parts.push(part);
         Ok(())
     }
