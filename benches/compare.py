@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times a linker beside its peers on real jobs, and prints a table.
 
 The linkers take turns, round after round, so that drift in the machine hits all alike. `speed-up` is the fastest

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Shows that ten times the input takes no more than about ten times the time and memory.
 
 Each shape grows one thing. Its inputs are generated once, under $RLD_BENCH/scaling.
