@@ -140,6 +140,7 @@ impl Writer<'_> {
             }
             Action::Lookup | Action::Missing => 0,
             Action::Plt => self.slots.addresses(target)[Way::Plt as usize],
+            Action::Got if target.state == State::Piece => image.got_address_of_section(file, reloc.symbol()),
             Action::Got => image.got_address(target, Needs::GOT),
             Action::GotBase => self.got_base,
             Action::Size => self.symbol_size(file, reloc.symbol()),

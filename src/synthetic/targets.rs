@@ -83,8 +83,12 @@ impl Target {
 
     #[inline]
     fn add_slots(&mut self, slots: &Slots, locator: &Locator, row: u32) {
+        // Its index is taken, so `Image::got_address_of_section` looks its row up.
+        if self.state == State::Piece {
+            return;
+        }
         (self.index, self.needs) = (row, slots.numbers[row as usize].needs);
-        if self.needs.intersects(Needs::CANONICAL | Needs::COPY) || self.state == State::Piece {
+        if self.needs.intersects(Needs::CANONICAL | Needs::COPY) {
             (self.address, self.state) = (slots.address(locator, row), State::Placed);
         }
     }
@@ -134,6 +138,14 @@ impl<'a> Image<'a> {
     pub fn got_address(&self, target: &Target, wanted: Needs) -> u64 {
         let word = self.synthetic.slots.numbers[target.index as usize].got + got::words_before(target.needs, wanted);
         self.layout.address_of(Made::Got) + u64::from(word) * WORD
+    }
+
+    /// The GOT slot of a mergeable section's own symbol, which only hand-written code asks for.
+    #[cold]
+    pub fn got_address_of_section(&self, file: usize, symbol: usize) -> u64 {
+        let (slots, locals) = (&self.synthetic.slots, &self.locator.kept.live.findings[file].local_needs);
+        let row = slots.first_local_rows[file] as usize + locals.partition_point(|local| (local.0 as usize) < symbol);
+        self.layout.address_of(Made::Got) + u64::from(slots.numbers[row].got) * WORD
     }
 
     /// The address of the words that stand for the output's thread-local block.
