@@ -4,7 +4,7 @@ repository=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 # build_rld PROFILE RUSTC_FLAG...: prints the program's path.
 build_rld() {
   cargo rustc --quiet --locked --manifest-path "$repository/Cargo.toml" --bin rld --profile "$1" \
-    --message-format=json-render-diagnostics -- "${@:2}" | jq -er '.executable // empty'
+    --message-format=json-render-diagnostics -- "${@:2}" | jq -ers 'map(.executable // empty)[0]'
 }
 
 # linker_under_test PROFILE: prints the path of $RLD_TEST_LINKER, or else of this checkout's rld.
