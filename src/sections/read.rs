@@ -291,7 +291,8 @@ fn traits_of_name(header: &Shdr, name: &[u8]) -> Traits {
         elf::SHT_NOTE => !header.flags().contains(elf::SHF_GROUP),
         _ => {
             let families = [&b".init_array"[..], b".fini_array", b".preinit_array"];
-            matches!(name, b".init" | b".fini" | b".jcr")
+            // Only notes that are not loaded refer to `.stapsdt.base`, and gdb ignores the probes of a file without it.
+            matches!(name, b".init" | b".fini" | b".jcr" | b".stapsdt.base")
                 || is_old_list(name)
                 || families.iter().any(|family| is_in_family(name, family))
         }
