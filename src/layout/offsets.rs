@@ -50,7 +50,7 @@ impl Layout {
     }
 
     fn place_segments(&mut self, program: &Program) -> Result<()> {
-        ensure!(self.segments.len() < u16::MAX.into(), "the sections need more than {} segments", u16::MAX - 1);
+        ensure!(self.segments.len() < u16::MAX.into(), "the sections need more than {} program headers", u16::MAX - 1);
         let (page, mut end) = (Pages::of(program).max, self.headers_size());
         let mut is_placed = vec![false; self.sections.len()];
         let mut loads: Vec<_> = self.segments.iter_mut().filter(|segment| segment.kind == elf::PT_LOAD).collect();
