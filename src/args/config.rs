@@ -474,7 +474,7 @@ pub enum Orphans {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Stack {
-    /// As `NoExec`, with a warning if an input asks for more.
+    /// As `NoExec`, unless an input asks for more; that also gets a warning.
     #[default]
     Default,
     NoExec,

@@ -12,7 +12,7 @@ use crate::elf::RelaFields;
 use crate::script::ast::{Command, SectionsCommand};
 use crate::sections::SectionId;
 use crate::symbols::{Bindings, Program};
-use crate::{ensure, error, trace};
+use crate::{error, trace};
 
 pub fn check(locator: &Locator, bindings: &Bindings) -> Result<()> {
     let (program, layout) = (locator.program, locator.layout);
@@ -26,14 +26,11 @@ pub fn check(locator: &Locator, bindings: &Bindings) -> Result<()> {
             program.files.objects.iter().zip(&program.sections.objects).filter(|it| it.1.wants_executable_stack)
         {
             diagnostic::warn(format_args!(
-                "{}: requires an executable stack, but -z execstack is not specified; pass it if the program runs code \
-                 on its stack, as nested functions do, or else -z noexecstack",
+                "{}: requires an executable stack, so the output has one; -z execstack or -z noexecstack settles it",
                 object.file
             ));
         }
     }
-    let count = layout.segments.len();
-    ensure!(count < usize::from(u16::MAX), "the output needs {count} program headers, and the limit is 65,534");
     let mut faults = layout.faults.clone();
     faults.extend(program.inputs.script.commands.iter().filter_map(|command| unknown_format(program, command)));
     faults.extend(orphans(locator));

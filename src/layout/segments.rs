@@ -143,6 +143,9 @@ impl<'a> Grouping<'a> {
         segments.extend(holder(elf::PT_GNU_EH_FRAME, Made::UnwindIndex));
         let stack = |flags| Segment::new(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W | flags, Vec::new());
         segments.extend(match program.config.z.stack {
+            Stack::Default if program.sections.objects.iter().any(|object| object.wants_executable_stack) => {
+                Some(stack(elf::PF_X))
+            }
             Stack::Default | Stack::NoExec => Some(stack(elf::PF_R)),
             Stack::Exec => Some(stack(elf::PF_X)),
             Stack::Omit => None,

@@ -1,4 +1,4 @@
-# An object cannot make the stack executable, but the link says that it asks to.
+# An object that asks for an executable stack gets one, and the link says so unless a flag decides.
 empty_main
 echo '.section .note.GNU-stack,"x",%progbits' >wants.s
 $CC -c wants.s
