@@ -38,6 +38,8 @@ const RULES: [(&str, Rule); 8] = [
 
 /// Below this, no amount of data makes a link slow.
 const NOTABLE_BYTES: u64 = 256 << 10;
+/// Below this, changing how a library is linked cannot be worth the trouble.
+const NOTABLE_LIBRARY_US: u64 = 500;
 /// A link shorter than this has nothing to gain from more threads or another flag.
 const NOTABLE_US: u64 = 50_000;
 
@@ -126,7 +128,9 @@ fn mostly_discarded(evidence: &Evidence) -> Option<(String, String)> {
     // Symbol tables and relocations are read and never kept, so even a library that is all used keeps only a third.
     let is_wasted = |Library { cost, name, .. }: &&Library| {
         let is_archive = name.ends_with(".a") || name.ends_with(".rlib");
-        let is_costly = cost.bytes_read >= NOTABLE_BYTES && fraction(cost.time_us, all_time) >= 0.1;
+        let is_costly = cost.bytes_read >= NOTABLE_BYTES
+            && cost.time_us >= NOTABLE_LIBRARY_US
+            && fraction(cost.time_us, all_time) >= 0.1;
         is_archive && is_costly && fraction(cost.bytes_kept, cost.bytes_read) < 0.1
     };
     let Library { name, cost, .. } = evidence.summary.inputs.iter().find(is_wasted)?;
