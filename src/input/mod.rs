@@ -118,6 +118,11 @@ pub enum FileKind {
 }
 
 impl InputFile {
+    /// An object that is in no archive.
+    fn new(id: u32, path: &'static Path, bytes: &'static [u8], state: InputState) -> Self {
+        Self { id, kind: FileKind::Object, path, member: None, listed: &[], bytes, state, was_searched: false }
+    }
+
     pub fn detail(&self) -> Detail {
         Detail::Input(self.id)
     }

@@ -65,17 +65,7 @@ impl Inputs {
 
     /// Adds an object that is already in memory.
     pub fn add_object(&mut self, config: &Config, path: &'static Path, bytes: &'static [u8]) -> Result<()> {
-        let (kind, state) = (FileKind::Object, InputState::default());
-        self.files.push(InputFile {
-            id: UNDISGUISED,
-            kind,
-            path,
-            member: None,
-            listed: &[],
-            bytes,
-            state,
-            was_searched: false,
-        });
+        self.files.push(InputFile::new(UNDISGUISED, path, bytes, InputState::default()));
         self.number(config, self.files.len() - 1, &[]).map(drop)
     }
 
@@ -336,17 +326,8 @@ impl Walk<'_> {
     }
 
     fn add_disguised(&mut self, &Contents { path, bytes, .. }: &Contents, state: InputState, disguise: Disguise) {
-        let (id, kind, state) = (self.disguises.len() as u32, FileKind::Object, InputState { lazy: false, ..state });
-        self.inputs.files.push(InputFile {
-            id,
-            kind,
-            path,
-            member: None,
-            listed: &[],
-            bytes,
-            state,
-            was_searched: false,
-        });
+        let (id, state) = (self.disguises.len() as u32, InputState { lazy: false, ..state });
+        self.inputs.files.push(InputFile::new(id, path, bytes, state));
         self.disguises.push(disguise);
     }
 
@@ -362,16 +343,7 @@ impl Walk<'_> {
 
     fn add_file(&mut self, Opened { contents, members, was_searched }: Opened, state: InputState) -> Result<()> {
         let Contents { path, bytes, identity } = contents;
-        let file = InputFile {
-            id: UNDISGUISED,
-            kind: FileKind::Object,
-            path,
-            member: None,
-            listed: &[],
-            bytes,
-            state,
-            was_searched,
-        };
+        let file = InputFile { was_searched, ..InputFile::new(UNDISGUISED, path, bytes, state) };
         let Some(members) = members else {
             let Some(kind) = kind_of(bytes) else { return self.add_script(&contents, state) };
             ensure!(kind != FileKind::Shared || !state.static_only, "attempted static link of dynamic object {file}");

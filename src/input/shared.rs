@@ -106,11 +106,7 @@ impl Library {
         folders.iter().find_map(|folder| {
             let Contents { path, bytes, .. } = mapping::open(&folder.join(OsStr::from_bytes(name))).ok()?;
             let (kind, state) = (FileKind::Shared, Default::default());
-            Self::parse(
-                InputFile { id: 0, kind, path, member: None, listed: &[], bytes, state, was_searched: true },
-                arch,
-            )
-            .ok()
+            Self::parse(InputFile { kind, was_searched: true, ..InputFile::new(0, path, bytes, state) }, arch).ok()
         })
     }
 
