@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::args::{self, Command, Config};
 use crate::diagnostic::{self, Context, Error, Result};
-use crate::link::{Leftovers, link};
+use crate::link::link;
 use crate::session::{self, Session};
 use crate::sys::{exit, mapping};
 
@@ -18,9 +18,9 @@ pub fn main(argv: &[OsString]) -> ! {
     let outcome = args::parse(argv).and_then(|command| match command {
         Command::Print(text) => print(&text),
         Command::Link(config) => {
-            let leftovers = run(started, &config)?;
-            if !config.no_fork && leftovers.input_size >= SLOW_CLEANUP {
-                exit::exit_before_cleanup(0, leftovers.old_output);
+            let input_size = run(started, &config)?;
+            if !config.no_fork && input_size >= SLOW_CLEANUP {
+                exit::exit_before_cleanup(0);
             }
             Ok(())
         }
@@ -36,7 +36,8 @@ fn print(text: &[u8]) -> Result<()> {
     }
 }
 
-fn run(started: Instant, config: &Config) -> Result<Leftovers> {
+/// Returns the size of the inputs.
+fn run(started: Instant, config: &Config) -> Result<u64> {
     diagnostic::set_style(config.diagnostics);
     config.warnings.iter().for_each(diagnostic::warn);
     if config.print_banner {

@@ -18,13 +18,14 @@ use bytemuck::{Zeroable, zeroed_vec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::parallel;
-use crate::sys::cpu::{prefetch, prefetch_start};
-use crate::sys::lock;
+use crate::sys::cpu::{prefetch, prefetch_for_writing, prefetch_start};
+use crate::sys::{lock, pages};
 
 /// The most strings that [`Writer::intern`] takes at once. Also how many IDs a writer reserves at a time.
 pub const BATCH: usize = 64;
 /// From here on a table's entries have pages to themselves.
-const LARGE: usize = 1 << 18;
+const LARGE: usize = 1 << 16;
+const ENTRIES_FETCHED: usize = 1 << 13;
 /// The owner of a string that nobody has claimed.
 pub const NOBODY: u32 = u32::MAX;
 
@@ -78,11 +79,6 @@ impl Interner {
         }
     }
 
-    /// One more than the highest ID so far.
-    pub fn id_limit(&self) -> usize {
-        self.next.load(Relaxed) as usize
-    }
-
     pub fn finish(self) -> Table {
         Table { id_limit: self.next.into_inner(), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
@@ -132,11 +128,13 @@ impl Writer<'_> {
             *hash = xxh3_64(string) as u32;
             prefetch(table.slots.as_ptr().wrapping_add(table.home(*hash)));
         }
-        let found = &mut self.found[..strings.len()];
-        for (found, &hash) in found.iter_mut().zip(&hashes) {
-            let slot = table.slots[table.home(hash)].load(Acquire);
-            found.id = if (slot >> 32) as u32 == hash { slot as u32 } else { 0 };
-            prefetch(table.entries.as_ptr().wrapping_add(found.id as usize));
+        let (found, mut places) = (&mut self.found[..strings.len()], [0; BATCH]);
+        for ((found, place), &hash) in found.iter_mut().zip(&mut places).zip(&hashes) {
+            (*place, found.id) = table.probe(hash, table.home(hash));
+            match found.id {
+                0 => prefetch_for_writing(table.slots.as_ptr().wrapping_add(*place)),
+                id => prefetch(table.entries.as_ptr().wrapping_add(id as usize)),
+            }
         }
         for (found, string) in found.iter().zip(strings).filter(|(found, _)| found.id != 0) {
             let start = table.entries[found.id as usize].start.load(Relaxed);
@@ -146,8 +144,8 @@ impl Writer<'_> {
         }
         // New strings get the next entries, and the exchange that publishes one waits for its stores.
         prefetch_start(table.entries.get(self.ids.start as usize..).map_or(&[], |rest| &rest[..rest.len().min(BATCH)]));
-        for ((found, &hash), string) in found.iter_mut().zip(&hashes).zip(strings) {
-            *found = table.insert(string, hash, owner, &mut self.ids, &interner.next);
+        for (at, (found, string)) in found.iter_mut().zip(strings).enumerate() {
+            *found = table.insert(string, (hashes[at], places[at]), owner, &mut self.ids, &interner.next);
         }
         found
     }
@@ -158,6 +156,12 @@ impl Writer<'_> {
         for id in ids {
             table.claim(id, owner);
         }
+    }
+
+    /// The lowest number that has been offered so far for a string that is interned already.
+    pub fn owners(&mut self, ids: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+        let table = self.interner.with_room(&mut self.table);
+        ids.map(|id| table.owner(id))
     }
 
     pub fn intern_one(&mut self, string: &'static [u8], owner: u32) -> u32 {
@@ -177,7 +181,7 @@ impl Table {
     fn with_capacity(capacity: usize) -> Self {
         // Entries fill from the front, and pages that are never touched cost nothing. So they get room to double twice.
         let entries = if capacity < LARGE { capacity } else { 4 * capacity };
-        Self { slots: zeroed_vec(capacity + capacity / 4), entries: zeroed_vec(entries), capacity, id_limit: 1 }
+        Self { slots: parallel::table(capacity + capacity / 4), entries: zeroed_vec(entries), capacity, id_limit: 1 }
     }
 
     fn double(&mut self) {
@@ -186,7 +190,7 @@ impl Table {
             let mut old = std::mem::replace(&mut self.entries, zeroed_vec(2 * self.capacity));
             self.entries[..old.len()].swap_with_slice(&mut old);
         }
-        let doubled = zeroed_vec(2 * self.slots.len());
+        let doubled = parallel::table(2 * self.slots.len());
         let old = std::mem::replace(&mut self.slots, doubled);
         for slot in old.into_iter().map(AtomicU64::into_inner).filter(|&slot| slot != 0) {
             let mut index = self.home((slot >> 32) as u32);
@@ -207,15 +211,35 @@ impl Table {
         if index + 1 == self.slots.len() { 0 } else { index + 1 }
     }
 
+    /// From `index` on, the first slot that is empty or has this hash, and its ID.
     #[inline]
-    fn insert(&self, string: &'static [u8], hash: u32, owner: u32, ids: &mut Range<u32>, next: &AtomicU32) -> Interned {
-        let mut index = self.home(hash);
+    fn probe(&self, hash: u32, mut index: usize) -> (usize, u32) {
+        loop {
+            let slot = self.slots[index].load(Acquire);
+            if slot == 0 || (slot >> 32) as u32 == hash {
+                return (index, slot as u32);
+            }
+            index = self.after(index);
+        }
+    }
+
+    /// No slot between the string's home and `index` holds it.
+    #[inline]
+    fn insert(
+        &self,
+        string: &'static [u8],
+        (hash, mut index): (u32, usize),
+        owner: u32,
+        ids: &mut Range<u32>,
+        next: &AtomicU32,
+    ) -> Interned {
         loop {
             let mut slot = self.slots[index].load(Acquire);
             if slot == 0 {
                 if ids.start == ids.end {
                     ids.start = next.fetch_add(BATCH as u32, Relaxed);
                     ids.end = ids.start + BATCH as u32;
+                    self.fetch_entries(ids.start as usize);
                 }
                 let (id, entry) = (ids.start, &self.entries[ids.start as usize]);
                 entry.start.store(string.as_ptr().cast_mut(), Relaxed);
@@ -233,6 +257,13 @@ impl Table {
                 return Interned { id: slot as u32, claimed: self.claim(slot as u32, owner) };
             }
             index = self.after(index);
+        }
+    }
+
+    /// Whoever reserves the first IDs in a stretch of entries fetches the memory for it.
+    fn fetch_entries(&self, first: usize) {
+        if self.entries.len() >= LARGE && first % ENTRIES_FETCHED < BATCH {
+            pages::make_resident(&self.entries[first..self.entries.len().min(first + 2 * ENTRIES_FETCHED)]);
         }
     }
 

@@ -1,7 +1,5 @@
 //! The link: its passes, in order. Each returns a result that later ones borrow.
 
-use std::os::fd::OwnedFd;
-
 use crate::args::Config;
 use crate::diagnostic::Result;
 use crate::eh_frame::Frames;
@@ -13,13 +11,8 @@ use crate::{
     eh_frame, explain, icf, input, layout, live, lto, merge, output, provenance, sections, symbols, synthetic, trace,
 };
 
-/// What a finished link leaves for the kernel to free.
-pub struct Leftovers {
-    pub input_size: u64,
-    pub old_output: Option<OwnedFd>,
-}
-
-pub fn link(config: &Config) -> Result<Leftovers> {
+/// Returns the size of the inputs.
+pub fn link(config: &Config) -> Result<u64> {
     let mut inputs = input::open(config)?;
     let _phase = trace::phase!("Link");
     let files = input::parse(config, &mut inputs);
@@ -50,12 +43,12 @@ pub fn link(config: &Config) -> Result<Leftovers> {
     let image = Image { program, layout, locator: &locator, synthetic, targets: &targets, compressed: &[] };
     explain::describe(&image)?;
     verdict?;
-    let leftovers = Leftovers { input_size: inputs.size, old_output: output::write(&image, &decisions)? };
+    output::write(&image, &decisions)?;
 
     // The process is about to end, and freeing millions of small things would only delay it.
     std::mem::forget((draft, targets));
-    std::mem::forget((frames, symbols, sections, files, inputs));
-    Ok(leftovers)
+    std::mem::forget((frames, symbols, sections, files));
+    Ok(std::mem::ManuallyDrop::new(inputs).size)
 }
 
 struct Draft<'a> {

@@ -49,7 +49,7 @@ impl Names {
             .unzip();
         let table = interner.finish();
         // By ID: at first the length of its list, and then where the list's next unit goes.
-        let cursors: Vec<AtomicU32> = bytemuck::zeroed_vec(table.id_limit());
+        let cursors: Vec<AtomicU32> = parallel::table(table.id_limit());
         program.map_objects("Count names", |file| {
             for &(id, _) in &mentions[file] {
                 cursors[id as usize].fetch_add(1, Relaxed);
@@ -71,9 +71,9 @@ impl Names {
 
         let names = Self {
             objects,
-            records: bytemuck::zeroed_vec(count as usize),
-            slots: bytemuck::zeroed_vec((count as usize * 4 / 3 + 1).next_power_of_two().max(2)),
-            lists: bytemuck::zeroed_vec(words as usize),
+            records: parallel::table(count as usize),
+            slots: parallel::table((count as usize * 4 / 3 + 1).next_power_of_two().max(2)),
+            lists: parallel::table(words as usize),
         };
         program.map_objects("Place names", |file| names.place(&names.objects[file], &cursors));
         program.map_objects("Hash names", |file| {

@@ -19,7 +19,7 @@ pub fn find(
     live: &Live,
 ) -> (Vec<Vec<SectionId>>, Vec<AtomicBool>) {
     let config = program.config;
-    let table = || -> Vec<AtomicBool> { bytemuck::zeroed_vec(program.sections.id_limit()) };
+    let table = || -> Vec<AtomicBool> { crate::parallel::table(program.sections.id_limit()) };
     let (is_significant, is_pinned, is_candidate) = (table(), table(), table());
     let set = |table: &[AtomicBool], id: SectionId| {
         table.get(id.index()).into_iter().for_each(|flag| flag.store(true, Relaxed))

@@ -77,8 +77,8 @@ pub fn fold_identical(program: &Program, bindings: &Bindings, frames: &Frames, l
             comparer.intern_digests(&candidates[file], &interner, scratch)
         });
     let digest_limit = interner.finish().id_limit();
-    let counts: Vec<AtomicU32> = bytemuck::zeroed_vec(digest_limit);
-    let first_with: Vec<AtomicU32> = bytemuck::zeroed_vec(digest_limit);
+    let counts: Vec<AtomicU32> = parallel::table(digest_limit);
+    let first_with: Vec<AtomicU32> = parallel::table(digest_limit);
     program.map_objects("Count twins", |file| {
         for (&id, &digest) in candidates[file].iter().zip(&digests[file]) {
             counts[digest as usize].fetch_add(1, Relaxed);

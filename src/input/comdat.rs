@@ -5,10 +5,10 @@ use object::U32;
 use super::unusual::Remarks;
 use super::{Object, SymbolId, malformed};
 use crate::args::Config;
-use crate::diagnostic::{Result, gather};
+use crate::diagnostic::Result;
 use crate::elf::{self, LE, ShdrFields};
-use crate::interner::{BATCH, Interner, Table, Writer};
-use crate::{parallel, trace};
+use crate::interner::{BATCH, Interner, Table};
+use crate::parallel;
 
 pub struct Group {
     /// `None` unless it is a COMDAT group.
@@ -17,32 +17,46 @@ pub struct Group {
     pub members: &'static [U32<LE>],
 }
 
-/// Lists each object's groups, and makes the first object with a signature the owner of that name.
-///
-/// This is the first look at every section header, so it also collects each object's remarks.
-pub fn claim_groups(config: &Config, objects: &mut [Object], names: Table) -> Result<(Table, Vec<Remarks>)> {
-    let _phase = trace::phase!("Choose COMDAT groups");
-    let interner = Interner::reopen(names);
-    let details: Vec<_> = objects.iter().map(|object| object.file.detail()).collect();
-    let claimed = parallel::map_items(
-        "Claim groups",
-        objects.iter_mut().collect(),
-        |at| details[at],
-        |at, object| {
-            claim(config, object, at as u32, &mut interner.writer()).map_err(|error| error.within(object.file))
-        },
-    );
-    Ok((interner.finish(), gather(claimed)?))
+/// What the first look at all of an object's section headers finds.
+pub(super) struct Overview {
+    groups: Vec<Group>,
+    /// Signatures that are local symbols have no ID yet: their names, and the positions of their groups.
+    local_names: Vec<&'static [u8]>,
+    local_groups: Vec<usize>,
+    section_room: usize,
+    remarks: Remarks,
 }
 
-fn claim(config: &Config, object: &mut Object, owner: u32, writer: &mut Writer) -> Result<Remarks> {
+/// Gives each object its groups, and makes the first object with a signature the owner of that name.
+pub(super) fn claim_groups(objects: &mut [Object], overviews: Vec<Overview>, names: Table) -> (Table, Vec<Remarks>) {
+    let interner = Interner::reopen(names);
+    let details: Vec<_> = objects.iter().map(|object| object.file.detail()).collect();
+    let claim = |at: usize, (object, overview): (&mut Object, Overview)| {
+        let Overview { mut groups, local_names, local_groups, section_room, remarks } = overview;
+        if !groups.is_empty() {
+            let mut writer = interner.writer();
+            writer.claim(groups.iter().filter_map(|group| Some(group.signature?.0)), at as u32);
+            for (names, indices) in local_names.chunks(BATCH).zip(local_groups.chunks(BATCH)) {
+                for (found, &index) in writer.intern(names, at as u32).iter().zip(indices) {
+                    groups[index].signature = Some(SymbolId(found.id));
+                }
+            }
+        }
+        (object.groups, object.section_room) = (groups, section_room);
+        remarks
+    };
+    let remarks =
+        parallel::map_items("Claim groups", objects.iter_mut().zip(overviews).collect(), |at| details[at], claim);
+    (interner.finish(), remarks)
+}
+
+pub(super) fn overview(config: &Config, object: &Object) -> Result<Overview> {
     let mut remarks = Remarks::default();
-    let (mut groups, mut room) = (Vec::new(), object.commons.len());
-    // Signatures that are local symbols have no ID yet.
+    let (mut groups, mut section_room) = (Vec::new(), object.commons.len());
     let (mut local_names, mut local_groups) = (Vec::new(), Vec::new());
     for header in object.elf.headers {
         remarks.look_at(config, &object.elf, header)?;
-        room += usize::from(!matches!(header.kind(), elf::SHT_RELA | elf::SHT_GROUP));
+        section_room += usize::from(!matches!(header.kind(), elf::SHT_RELA | elf::SHT_GROUP));
         if header.kind() != elf::SHT_GROUP {
             continue;
         }
@@ -57,12 +71,5 @@ fn claim(config: &Config, object: &mut Object, owner: u32, writer: &mut Writer) 
         }
         groups.push(Group { signature: object.id(symbol).filter(|_| is_comdat), members });
     }
-    writer.claim(groups.iter().filter_map(|group| Some(group.signature?.0)), owner);
-    for (names, indices) in local_names.chunks(BATCH).zip(local_groups.chunks(BATCH)) {
-        for (found, &index) in writer.intern(names, owner).iter().zip(indices) {
-            groups[index].signature = Some(SymbolId(found.id));
-        }
-    }
-    (object.groups, object.section_room) = (groups, room);
-    Ok(remarks)
+    Ok(Overview { groups, local_names, local_groups, section_room, remarks })
 }

@@ -11,7 +11,6 @@ use super::{Names, Role, SymbolId};
 use crate::args::Config;
 use crate::elf::{self, SymFields};
 use crate::script::pattern::Pattern;
-use crate::trace;
 
 const DEFINED: u32 = 1 << 31;
 const IN_LIBRARY: u32 = 1 << 30;
@@ -54,7 +53,7 @@ pub fn load_order(
     demands: Demands,
 ) -> (Vec<u32>, Vec<Cause>) {
     let Demands { early, late, settled, provided } = demands;
-    let _phase = trace::phase!("Extract archive members");
+
     let (states, is_loaded) = (vec![0; id_limit], vec![false; candidates.len()]);
     let (order, causes, unfinished) = Default::default();
     let commons = config.fortran_common.then(HashSet::new);

@@ -32,10 +32,10 @@ enum Name {
     New(&'static [u8]),
 }
 
-pub fn intern_listed(names: &[&'static [u8]], writer: &mut Writer) -> Vec<SymbolId> {
+pub fn intern_listed(names: &[&'static [u8]], owner: u32, writer: &mut Writer) -> Vec<SymbolId> {
     let mut ids = Vec::with_capacity(names.len());
     for batch in names.chunks(BATCH) {
-        ids.extend(writer.intern(batch, NOBODY).iter().map(|found| SymbolId(found.id)));
+        ids.extend(writer.intern(batch, owner).iter().map(|found| SymbolId(found.id)));
     }
     ids
 }

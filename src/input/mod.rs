@@ -12,6 +12,7 @@ mod history;
 mod made;
 mod object;
 mod open;
+mod opened;
 mod parse;
 mod rename;
 mod search;

@@ -1,45 +1,32 @@
 //! From the command line to a flat list of files: searching, opening, listing archives and following scripts.
 //!
-//! The arguments are opened in parallel, and then taken in order, because a script may add folders and more inputs.
+//! The arguments, once [`opened`](super::opened), are taken in order, because a script may add folders and more inputs.
 
 use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
-use super::archive::{self, Member};
-use super::folders::Listing;
+use super::opened::{Opened, SMALL_SIZE, header_of, open_arguments};
 use super::{Archive, FileKind, InputFile, Inputs, made, search};
 use crate::arch::Arch;
 use crate::args::{Config, Format, InputArg, InputSource, InputState, Machine, OutputKind};
 use crate::diagnostic::{Error, Result};
-use crate::elf::{self, Ehdr, LE};
+use crate::elf::{self, LE};
 use crate::script::ast::{self, Command, Script};
 use crate::sys::mapping::{Contents, Identity};
 use crate::trace;
-use crate::{bail, ensure, error, parallel, script, session};
+use crate::{ensure, error, parallel, script, session};
 
 /// Scripts that name scripts.
 const DEEPEST_NESTING: usize = 64;
 /// Nesting can multiply a few scripts into any number.
 const MOST_SCRIPTS: usize = 100_000;
-/// A link with more arguments, or more bytes of objects and archives, is worth starting threads for.
-const SMALL_ARGUMENT_COUNT: usize = 64;
-const SMALL_SIZE: u64 = 4 << 20;
 
 pub fn open(config: &Config) -> Result<Inputs> {
     let _phase = trace::phase!("Load input files");
-    let has_many_arguments = config.inputs.len() > SMALL_ARGUMENT_COUNT;
-    if has_many_arguments {
-        parallel::start(config.threads, false);
-    }
-    let (repeats, listing) = (repeated_arguments(config), Listing::new(config));
-    let detail = |index: usize| trace::text(|| describe(&config.inputs[index].source));
-    let opened = parallel::map("Open file", config.inputs.len(), detail, |index| {
-        (!repeats[index]).then(|| Opened::from_argument(config, &listing, &config.inputs[index]).ok())?
-    });
+    let opened = open_arguments(config);
     let mut inputs = Inputs {
         arch: Arch::of(config.machine.unwrap_or(Machine::X86_64)).ok_or_else(|| error!("unsupported emulation"))?,
         files: Vec::new(),
@@ -51,9 +38,7 @@ pub fn open(config: &Config) -> Result<Inputs> {
     };
     inputs.add_opened(config, config.inputs.iter().zip(opened))?;
     ensure!(!inputs.paths.is_empty(), "no input files");
-    if !has_many_arguments {
-        parallel::start(config.threads, inputs.size < SMALL_SIZE);
-    }
+    parallel::start(config.threads, inputs.size < SMALL_SIZE);
     Ok(inputs)
 }
 
@@ -105,33 +90,13 @@ impl Inputs {
             };
             file.id = id as u32;
             if trace::enabled() {
-                trace::name_input(file.id, file.member.map(|_| file.path), file.archive_and_name().1);
+                let opening_ns = self.memory.opening_ns.get(&file.path.as_os_str().as_encoded_bytes().as_ptr().addr());
+                trace::name_input(file.id, file.archive_and_name(), opening_ns.copied().unwrap_or(0));
             }
             self.size += if file.kind == FileKind::Shared { 0 } else { file.bytes.len() as u64 };
         }
         Ok(&self.files[first..])
     }
-}
-
-fn describe(source: &InputSource) -> String {
-    match source {
-        InputSource::File(path) | InputSource::Script(path) | InputSource::JustSymbols(path) => {
-            path.display().to_string()
-        }
-        InputSource::Library(name) => format!("-l{}", name.display()),
-        InputSource::Defsym(_) => "--defsym".into(),
-    }
-}
-
-/// Drivers name some libraries many times, and each is opened once.
-fn repeated_arguments<'a>(config: &'a Config) -> Vec<bool> {
-    let mut seen = HashSet::with_capacity(config.inputs.len());
-    let is_repeat = |argument: &'a InputArg| match &argument.source {
-        InputSource::File(path) => !seen.insert((path.as_os_str(), None)),
-        InputSource::Library(name) => !seen.insert((name, Some(argument.state.static_only))),
-        _ => false,
-    };
-    config.inputs.iter().map(is_repeat).collect()
 }
 
 /// Without `-m`, the first ELF file decides.
@@ -141,85 +106,6 @@ fn first_arch(config: &Config, files: &[InputFile]) -> Result<Option<&'static Ar
     let Some((file, header)) = first.and_then(|file| Some((file, header_of(file.bytes)?))) else { return Ok(None) };
     let machine = header.e_machine.get(LE);
     Arch::of_elf(machine).map(Some).ok_or_else(|| error!("{file}: unsupported architecture {machine:?}"))
-}
-
-fn header_of(bytes: &[u8]) -> Option<&Ehdr> {
-    Some(object::from_bytes::<Ehdr>(bytes).ok()?.0).filter(|header| header.e_ident.magic == elf::ELFMAG)
-}
-
-#[derive(Clone, Copy)]
-struct Opened {
-    contents: Contents,
-    /// For an archive: its members, each with its kind if it can be linked.
-    members: Option<&'static [(Member, Option<FileKind>)]>,
-    was_searched: bool,
-}
-
-impl Opened {
-    fn from_argument(config: &Config, listing: &Listing, argument: &InputArg) -> Result<Self> {
-        match &argument.source {
-            InputSource::File(path) => Self::from_path(config, path, argument.state),
-            InputSource::Library(name) => {
-                Self::from_library(config, &listing.folders_for(name), name, argument.state, None)
-            }
-            _ => bail!("{} is not a file to link", describe(&argument.source)),
-        }
-    }
-
-    fn from_library(
-        config: &Config,
-        folders: &[PathBuf],
-        name: &OsStr,
-        state: InputState,
-        machine: Option<elf::Machine>,
-    ) -> Result<Self> {
-        let mut passed = String::new();
-        for path in search::libraries(folders, name, state.static_only) {
-            let opened = Self::from_path(config, &path, state)?;
-            if !opened.is_foreign(machine) {
-                return Ok(Self { was_searched: true, ..opened });
-            }
-            passed += &format!("\n>>> skipping incompatible {}", path.display());
-        }
-        bail!("unable to find library -l{}{passed}", name.display())
-    }
-
-    /// Whether it is for another machine than `machine`, or than any that the linker knows.
-    fn is_foreign(&self, machine: Option<elf::Machine>) -> bool {
-        let bytes = self.contents.bytes;
-        let header = match self.members {
-            Some(members) => members.iter().find_map(|(member, _)| header_of(member.bytes)),
-            None => header_of(bytes),
-        };
-        match header {
-            Some(header) if header.e_ident.class != elf::ELFCLASS64 => true,
-            Some(header) => {
-                let own = header.e_machine.get(LE);
-                machine.map_or_else(|| Arch::of_elf(own).is_none(), |machine| machine != own)
-            }
-            // The C library of a 32-bit folder is a script that says so.
-            None => self.members.is_none() && bytes[..bytes.len().min(4096)].contains_str("OUTPUT_FORMAT(elf32-"),
-        }
-    }
-
-    fn from_path(config: &Config, path: &Path, state: InputState) -> Result<Self> {
-        let contents = search::open(config, path)?;
-        let mut members = None;
-        if state.format == Format::Elf && archive::is_archive(contents.bytes) {
-            let with_kind = |member: Member| {
-                let kind = kind_of(member.bytes).filter(|&kind| kind != FileKind::Shared);
-                (member, kind)
-            };
-            members = Some(
-                &*archive::members(config, &contents, !state.whole_archive)?
-                    .into_iter()
-                    .map(with_kind)
-                    .collect::<Vec<_>>()
-                    .leak(),
-            );
-        }
-        Ok(Self { contents, members, was_searched: false })
-    }
 }
 
 pub fn kind_of(bytes: &[u8]) -> Option<FileKind> {
@@ -240,6 +126,8 @@ pub(super) struct Memory {
     archives: HashMap<Identity, usize>,
     /// The file that the link would replace. A partial link may replace an input, since it holds all of it.
     output: Option<Identity>,
+    /// For the trace, by the address of a path: each file's share of the time that opening it took.
+    opening_ns: HashMap<usize, u64>,
     /// That of `-m`, or of the first object.
     machine: Option<elf::Machine>,
 }
@@ -254,6 +142,7 @@ impl Memory {
             folders: config.library_paths.clone(),
             opened: HashMap::new(),
             archives: HashMap::new(),
+            opening_ns: HashMap::new(),
             output,
             machine,
         }
@@ -316,6 +205,13 @@ impl Walk<'_> {
             None => Opened::from_path(self.config, Path::new(name), state)?,
         };
         self.inputs.memory.opened.insert(key, opened);
+        if opened.time_ns != 0 {
+            let share = opened.time_ns / opened.members.map_or(1, |members| members.len().max(1)) as u64;
+            self.inputs
+                .memory
+                .opening_ns
+                .insert(opened.contents.path.as_os_str().as_encoded_bytes().as_ptr().addr(), share);
+        }
         self.note(&opened.contents)?;
         if state.format == Format::Elf {
             return self.add_file(opened, state);
@@ -341,7 +237,7 @@ impl Walk<'_> {
         session::check_not_input(contents.identity.0, contents.identity.1)
     }
 
-    fn add_file(&mut self, Opened { contents, members, was_searched }: Opened, state: InputState) -> Result<()> {
+    fn add_file(&mut self, Opened { contents, members, was_searched, .. }: Opened, state: InputState) -> Result<()> {
         let Contents { path, bytes, identity } = contents;
         let file = InputFile { was_searched, ..InputFile::new(UNDISGUISED, path, bytes, state) };
         let Some(members) = members else {
@@ -363,11 +259,11 @@ impl Walk<'_> {
             archives.push(Archive { contents, member_count: members.len(), last_group: state.group });
         }
         let state = InputState { lazy: !state.whole_archive, ..state };
-        for (member, kind) in members {
-            member.file.as_ref().map_or(Ok(()), |contents| self.note(contents))?;
+        for member in members {
+            member.file.map_or(Ok(()), |contents| self.note(contents))?;
             let file =
                 InputFile { member: Some(member.name), listed: member.listed, bytes: member.bytes, state, ..file };
-            match *kind {
+            match member.kind {
                 Some(kind) => self.inputs.files.push(InputFile { kind, ..file }),
                 None => ensure!(state.lazy, "{file}: not an object file"),
             }

@@ -15,7 +15,7 @@ use crate::args::{Config, InputArg, InputState, OutputKind};
 use crate::diagnostic::{Result, gather};
 use crate::interner::{Interner, NOBODY, Table};
 use crate::script::ast::Command;
-use crate::{ensure, error, trace};
+use crate::{ensure, error, parallel, trace};
 
 /// Resolution keeps a file's number in 24 bits.
 const MOST_FILES: usize = (1 << 24) - 2;
@@ -164,8 +164,9 @@ fn dependent_libraries(
 fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, Vec<Remarks>)> {
     let files = plan.files.as_ref().unwrap_or(&inputs.files);
     ensure!(files.len() <= MOST_FILES, "more than {MOST_FILES} input files");
-    // Real programs have a distinct name for each one to four kilobytes of input.
-    let interner = Interner::new(4096 + inputs.size as usize / 1024);
+    // Real programs have a distinct name for each one to four kilobytes of input, unless their indexes list more.
+    let listed: usize = files.iter().map(|file| file.listed.len()).sum();
+    let interner = Interner::new(4096 + (inputs.size as usize / 1024).max(listed));
     let mut intern = |name: &[u8]| SymbolId(interner.writer().intern_one(name.to_vec().leak(), NOBODY));
     let (mut early_roots, mut late_roots) = root_names(config, inputs, &mut intern);
     late_roots.extend(plan.wanted.iter().map(|name| intern(name)));
@@ -194,10 +195,24 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
 
     let settled: Vec<_> = plan.settled.iter().filter_map(|name| names.find(name)).collect();
     let demands = Demands { early: &early_roots, late: &late_roots, settled: &settled, provided: &provided };
-    let (order, causes) = extract::load_order(config, &candidates, names.id_limit(), demands);
+    // Nearly all that were read will be loaded, so the other threads start on them meanwhile.
+    let ((order, causes), mut overviews) = parallel::map_beside(
+        ("Extract archive members", || extract::load_order(config, &candidates, names.id_limit(), demands)),
+        "List groups",
+        candidates.len(),
+        |at| candidates[at].file().detail(),
+        |at| match &candidates[at] {
+            Candidate::Object(object) => {
+                Some(comdat::overview(config, object).map_err(|error| error.within(object.file)))
+            }
+            Candidate::Library(_) => None,
+        },
+    );
     let history = History::is_wanted(config).then(|| History::new(inputs, &names, &candidates, &order, &causes));
     let has_only_intermediate_code = files.iter().any(|file| file.kind == FileKind::Bitcode)
         || candidates.iter().any(|candidate| matches!(candidate, Candidate::Object(object) if object.is_slim()));
+
+    let overviews = gather(order.iter().filter_map(|&index| overviews[index as usize].take()))?;
     let mut candidates: Vec<_> = candidates.into_iter().map(Some).collect();
     let (mut objects, mut libraries) = (Vec::with_capacity(order.len()), Vec::new());
     for candidate in order.into_iter().filter_map(|index| candidates[index as usize].take()) {
@@ -206,7 +221,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
             Candidate::Library(library) => libraries.push(*library),
         }
     }
-    let (names, remarks) = comdat::claim_groups(config, &mut objects, names.0)?;
+    let (names, remarks) = comdat::claim_groups(&mut objects, overviews, names.0);
     let files = Files {
         arch: inputs.arch,
         names: Names(names),
@@ -237,7 +252,7 @@ fn repeated_libraries(files: &[InputFile]) -> Vec<Option<bool>> {
 /// The loader takes two libraries of one name for the same library.
 fn without_repeated_sonames(candidates: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
     let mut first_mention = HashMap::new();
-    let mut kept = Vec::new();
+    let mut kept = Vec::with_capacity(candidates.size_hint().0);
     for candidate in candidates {
         if let Candidate::Library(library) = &candidate
             && let Some(Candidate::Library(first)) = {

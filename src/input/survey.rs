@@ -13,9 +13,12 @@ use super::parse::Candidate;
 use super::{FileKind, InputFile, Role, SymbolId};
 use crate::arch::Arch;
 use crate::diagnostic::{Result, gather};
-use crate::interner::Interner;
+use crate::interner::{Interner, Writer};
 use crate::parallel;
 use crate::sys::lock;
+
+/// A listed name's owner is this plus the position of its first member. The claims of COMDAT groups are all lower.
+const LISTED: u32 = 1 << 31;
 
 enum Progress {
     /// The IDs of the names that the index lists for it.
@@ -31,32 +34,34 @@ pub fn read(
     roots: &[SymbolId],
     trusts_indexes: bool,
 ) -> Result<Vec<Candidate>> {
-    let read = |file: InputFile, listed: Listed| {
-        globals::read(file, arch, listed, &mut interner.writer()).map(Box::new).map_err(|error| error.within(file))
+    let read = |file: InputFile, listed: Listed, writer: &mut Writer| {
+        globals::read(file, arch, listed, writer).map(Box::new).map_err(|error| error.within(file))
     };
     let is_listed = |file: &InputFile| {
         trusts_indexes && file.state.lazy && file.kind == FileKind::Object && !file.listed.is_empty()
     };
     let detail = |at: usize| files[at].detail();
-    let progress = parallel::map("Read symbols", files.len(), detail, |at| match files[at] {
-        file if is_listed(&file) => Progress::Listed(globals::intern_listed(file.listed, &mut interner.writer())),
-        file => Progress::Read(read(file, Listed::default())),
-    });
+    let progress = parallel::map_with(
+        "Read symbols",
+        files.len(),
+        detail,
+        || interner.writer(),
+        |writer, at| match files[at] {
+            file if is_listed(&file) => {
+                Progress::Listed(globals::intern_listed(file.listed, LISTED + at as u32, writer))
+            }
+            file => Progress::Read(read(file, Listed::default(), writer)),
+        },
+    );
 
-    let mut providers = vec![u32::MAX; interner.id_limit()];
-    for (at, progress) in progress.iter().enumerate().rev() {
-        if let Progress::Listed(ids) = progress {
-            ids.iter().for_each(|id| providers[id.index()] = at as u32);
-        }
-    }
     let is_wanted: Vec<AtomicBool> = files.iter().map(|file| AtomicBool::new(!is_listed(file))).collect();
-    let newly_wanted = |id: &SymbolId| {
-        let at = *providers.get(id.index())? as usize;
+    let newly_wanted = |owner: u32| {
+        let at = owner.wrapping_sub(LISTED) as usize;
         is_wanted.get(at).is_some_and(|flag| !flag.load(Relaxed) && !flag.swap(true, Relaxed)).then_some(at)
     };
     let has_listed = files.iter().any(is_listed);
     let mut first: Vec<usize> = (0..files.len()).filter(|&at| has_listed && !is_listed(&files[at])).collect();
-    first.extend(roots.iter().filter_map(newly_wanted));
+    first.extend(interner.writer().owners(roots.iter().map(|id| id.0)).filter_map(newly_wanted));
 
     let progress: Vec<Mutex<Progress>> = progress.into_iter().map(Mutex::new).collect();
     parallel::drain(
@@ -64,15 +69,18 @@ pub fn read(
         first,
         |&at| detail(at),
         |at, queue| {
-            let mut progress = lock(&progress[at]);
+            let (mut progress, mut writer) = (lock(&progress[at]), interner.writer());
             if let Progress::Listed(ids) = &*progress {
-                *progress = Progress::Read(read(files[at], Listed { names: files[at].listed, ids }));
+                *progress = Progress::Read(read(files[at], Listed { names: files[at].listed, ids }, &mut writer));
             }
             let Progress::Read(Ok(candidate)) = &*progress else { return };
             let (ids, roles) = candidate.symbols();
             let references =
                 ids.iter().zip(roles).filter(|(_, role)| matches!(role, Role::Reference | Role::HiddenReference));
-            references.filter_map(|(id, _)| newly_wanted(id)).for_each(|member| queue.push(member));
+            writer
+                .owners(references.map(|(id, _)| id.0))
+                .filter_map(newly_wanted)
+                .for_each(|member| queue.push(member));
         },
     );
     gather(progress.into_iter().filter_map(|progress| match progress.into_inner() {

@@ -1,39 +1,43 @@
 //! Changes to a finished layout, for sections that depend on it and are not loaded. No address moves.
 
-use super::{Content, Layout, Made, MadeSection, OutputSection, Part};
+use super::{Content, Layout, Made, MadeSection, OutputSection, Part, SECTIONS_IN_A_TASK};
 use crate::diagnostic::Result;
-use crate::elf;
 use crate::symbols::Program;
+use crate::{elf, parallel};
+
+/// So many new sections, which one task makes.
+pub type Batch<'a> = (usize, Box<dyn Iterator<Item = OutputSection> + Send + 'a>);
 
 impl Layout {
     /// Puts `first` before all sections, and `more` before `self.sections[at]`, which no segment may hold or follow.
-    /// The new headers come with their counts, and have their final links. [`Self::settle`] must follow.
-    pub fn insert_sections(
-        &mut self,
-        (first_count, first): (usize, impl Iterator<Item = OutputSection>),
-        at: usize,
-        (more_count, more): (usize, impl Iterator<Item = OutputSection>),
-    ) {
-        let (early, late) = (first_count as u32, (first_count + more_count) as u32);
-        let renumber = |index: &mut u32| match *index as usize {
+    /// The new headers have their final links. [`Self::settle`] must follow.
+    pub fn insert_sections(&mut self, first: Vec<Batch>, at: usize, more: Vec<Batch>) {
+        let count = |batches: &[Batch]| batches.iter().map(|batch| batch.0 as u32).sum::<u32>();
+        let (early, late) = (count(&first), count(&first) + count(&more));
+        let renumber = move |index: &mut u32| match *index as usize {
             0 => {}
             old => *index += if old <= at { early } else { late },
         };
         self.places_mut().for_each(|place| renumber(&mut place.section));
-        for section in &mut self.sections {
+        for statement in &mut self.statements {
+            statement.section += if statement.section < at { early } else { late } as usize;
+        }
+        let take = move |section: &mut OutputSection| {
             renumber(&mut section.link);
             if section.kind == elf::SHT_RELA {
                 renumber(&mut section.info);
             }
-        }
-        for statement in &mut self.statements {
-            statement.section += if statement.section < at { early } else { late } as usize;
-        }
-        // There can be a million, so none is moved twice, and `.symtab_shndx` finds room.
-        let room = Vec::with_capacity(self.sections.len() + late as usize + 1);
-        let mut old = std::mem::replace(&mut self.sections, room).into_iter();
-        self.sections.extend(first.chain(old.by_ref().take(at)).chain(more));
-        self.sections.extend(old);
+            std::mem::replace(section, OutputSection::new(b""))
+        };
+        let (before, after) = self.sections.split_at_mut(at);
+        let [before, after] = [before, after].map(|sections| {
+            sections
+                .chunks_mut(SECTIONS_IN_A_TASK)
+                .map(move |chunk| -> Batch { (chunk.len(), Box::new(chunk.iter_mut().map(take))) })
+        });
+        let batches = before.chain(more.into_iter().map(|it| it as Batch)).chain(after);
+        self.sections =
+            parallel::concat("List sections", first.into_iter().map(|it| it as Batch).chain(batches).collect());
     }
 
     /// The output section that holds something that the linker makes.

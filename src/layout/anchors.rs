@@ -9,6 +9,9 @@ use crate::symbols::{Anchor, Class, Program};
 
 /// Takes the assigned symbols from the pass that has just ended, and computes the others.
 pub fn update(program: &Program, layout: &mut Layout, values: &Values) {
+    if program.symbols.linker_defined.is_empty() {
+        return;
+    }
     let by_name = layout.sections_by_name();
     let places = program.symbols.linker_defined.iter().enumerate().map(|(index, symbol)| match symbol.anchor {
         Anchor::Assigned { .. } if symbol.class == Class::Absolute => Place { section: 0, ..values.place(index) },

@@ -4,7 +4,7 @@
 //! parallel, and the serial steps here order and place those. There is one way to do that, with a script or without:
 //!
 //! ```text
-//! collect, sorting   runs and made sections -> output sections
+//! collect, sorting   runs and made sections -> output sections, each with its `header`
 //! plan               output sections -> a list of steps, from a script with its `orphans`, or else by `rank`
 //! addresses          steps -> addresses, with `values` for expressions and `regions` for MEMORY
 //! segments, phdrs    addresses -> program headers
@@ -18,6 +18,7 @@ mod anchors;
 mod check;
 mod collect;
 mod filler;
+mod header;
 mod locator;
 mod made;
 mod names;
@@ -34,6 +35,7 @@ mod sorting;
 mod symbol_order;
 mod values;
 
+pub use amend::Batch;
 use bstr::ByteSlice;
 pub use check::check;
 pub use filler::Filler;
@@ -53,6 +55,9 @@ use crate::sections::placement::Slot;
 use crate::sections::{Section, Traits};
 use crate::symbols::Program;
 use crate::{ensure, error, trace};
+
+/// Under `-r` there can be a million output sections.
+pub const SECTIONS_IN_A_TASK: usize = 2048;
 
 #[derive(Clone)]
 pub struct Layout {

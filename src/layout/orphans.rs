@@ -1,7 +1,7 @@
 //! Where the sections go that a `SECTIONS` command does not mention: each after the described section most like it.
 
 use super::OutputSection;
-use super::collect::Node;
+use super::plan::Spec;
 use super::rank::{Rank, rank};
 use crate::script::outline::Step;
 use crate::sections::Traits;
@@ -52,16 +52,24 @@ impl Kind {
     }
 }
 
-/// `steps` with the nodes `orphans` among them.
-pub fn place(program: &Program, steps: &[Step], nodes: &[Node], mut orphans: Vec<usize>) -> Vec<Step> {
+/// `steps` with `orphans`, which are indices of `sections`, among them.
+pub fn place(
+    program: &Program,
+    steps: &[Step],
+    sections: &[OutputSection],
+    specs: &[Spec],
+    mut orphans: Vec<usize>,
+) -> Vec<Step> {
     let described = steps.iter().enumerate().filter_map(|(position, step)| match *step {
-        Step::Section(index) if nodes[index].section.name != b"/DISCARD/" => Some((position, &nodes[index])),
+        Step::Section(index) if sections[index].name != b"/DISCARD/" => {
+            Some((position, Node { section: &sections[index], spec: &specs[index] }))
+        }
         _ => None,
     });
     let script = Described { steps, sections: described.collect() };
     let mut known = [None; Kind::NotLoaded as usize + 1];
     let mut key = |index: usize| {
-        let Node { section, spec, .. } = &nodes[index];
+        let (section, spec) = (&sections[index], &specs[index]);
         let (kind, rank) = (Kind::of(section), rank(program, section));
         let position = match rank {
             _ if kind == Kind::NotLoaded || spec.start.is_some() => steps.len(),
@@ -86,14 +94,20 @@ pub fn place(program: &Program, steps: &[Step], nodes: &[Node], mut orphans: Vec
 struct Described<'a> {
     steps: &'a [Step],
     /// Each with its position in `steps`.
-    sections: Vec<(usize, &'a Node)>,
+    sections: Vec<(usize, Node<'a>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    section: &'a OutputSection,
+    spec: &'a Spec,
 }
 
 impl Described<'_> {
     /// The position of the step before which orphans of this kind go.
     fn position_for(&self, kind: Kind) -> usize {
         let with_contents = || self.sections.iter().filter(|(_, node)| node.section.takes_inputs());
-        let kinds = || with_contents().map(|&(position, node)| (position, Kind::of(&node.section)));
+        let kinds = || with_contents().map(|&(position, node)| (position, Kind::of(node.section)));
         let last = |wanted: &dyn Fn(Kind) -> bool| kinds().rfind(|found| wanted(found.1)).map(|found| found.0);
         let is_tls = |other| matches!(other, Kind::Tls | Kind::TlsZeros);
         let like = kind.leader().and_then(|name| self.last_named(name)).or_else(|| last(&|other| other == kind));

@@ -3,10 +3,12 @@
 //! A `SECTIONS` command spells the plan out, and [`orphans`] adds what it does not mention. Without one, the same plan
 //! comes from sorting all sections by [`rank`].
 
+use std::ops::{Deref, DerefMut};
+
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
-use super::collect::{self, Node};
+use super::collect::{self, Gathered};
 use super::rank::{Rank, rank};
 use super::{Material, OutputSection, orphans, regions, segments, sorting};
 use crate::diagnostic::Result;
@@ -22,9 +24,13 @@ pub struct Plan {
     pub by_name: HashMap<&'static [u8], usize>,
 }
 
-/// How one output section gets its address, and what it holds besides its parts.
+/// Nothing is asked of most sections, so their [`Demands`] take no room until one is changed.
 #[derive(Default)]
-pub struct Spec {
+pub struct Spec(Option<Box<Demands>>);
+
+/// How one output section gets its address, and what it holds besides its parts.
+#[derive(Clone)]
+pub struct Demands {
     pub description: Option<Description>,
     /// The description's commands, each with the number of parts before it.
     pub commands: Vec<(usize, &'static OutputCommand)>,
@@ -41,9 +47,8 @@ pub struct Spec {
 }
 
 /// Where a section starts, after one with other permissions.
-#[derive(Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Page {
-    #[default]
     Same,
     /// On the next page in memory, but where the last section ended in the file, which then needs no padding.
     Next,
@@ -51,7 +56,36 @@ pub enum Page {
     Separate,
 }
 
+static NO_DEMANDS: Demands = Demands {
+    description: None,
+    commands: Vec::new(),
+    is_orphan: true,
+    start: None,
+    page: Page::Same,
+    region: None,
+    load_region: None,
+    needs_region: false,
+};
+
+impl Deref for Spec {
+    type Target = Demands;
+
+    fn deref(&self) -> &Demands {
+        self.0.as_deref().unwrap_or(&NO_DEMANDS)
+    }
+}
+
+impl DerefMut for Spec {
+    fn deref_mut(&mut self) -> &mut Demands {
+        self.0.get_or_insert_with(|| Box::new(NO_DEMANDS.clone()))
+    }
+}
+
 impl Spec {
+    fn is_discard(&self) -> bool {
+        self.script().is_some_and(ast::OutputSection::is_discard)
+    }
+
     pub fn script(&self) -> Option<&'static ast::OutputSection> {
         self.description.map(|description| description.section)
     }
@@ -60,41 +94,32 @@ impl Spec {
 pub fn make(material: &Material) -> Result<(Plan, Vec<OutputSection>)> {
     let program = material.program;
     let outline = &program.sections.placement.outline;
-    let mut nodes = collect::nodes(material)?;
+    let Gathered { mut sections, mut specs, arrivals } = collect::gather(material)?;
     for step in outline.steps.iter().chain(outline.insertions.iter().flat_map(|(_, steps)| steps)) {
         if let &Step::Section(index) = step {
-            nodes[index].spec.is_orphan = false;
+            specs[index].is_orphan = false;
         }
     }
-    let is_discard = |node: &Node| node.spec.script().is_some_and(ast::OutputSection::is_discard);
-    let mut loose: Vec<_> =
-        (0..nodes.len()).filter(|&at| nodes[at].spec.is_orphan && !is_discard(&nodes[at])).collect();
-    loose.sort_by_cached_key(|&index| {
-        (default_order(program, &nodes[index]), nodes[index].spec.start.is_none(), nodes[index].arrival)
-    });
+    let loose = (0..specs.len()).filter(|&at| specs[at].is_orphan && !specs[at].is_discard());
+    let key = |at: usize| (default_order(program, &sections[at], &specs[at]), specs[at].start.is_none(), arrivals[at]);
+    let mut loose: Vec<_> = loose.map(|at| (key(at), at)).collect();
+    // Under `-r` they are in order already, which this sort makes use of.
+    loose.sort();
+    let loose = loose.into_iter().map(|(_, at)| at);
 
     let mut steps = outline.steps.clone();
     if outline.replaces_default {
         // An insertion may name an orphan, and an orphan may belong after an inserted section.
         let mut late = outline.insertions.iter().peekable();
-        while late.next_if(|(at, new)| insert(&mut steps, &nodes, at, new).is_ok()).is_some() {}
-        steps = orphans::place(program, &steps, &nodes, loose);
-        late.try_for_each(|(at, new)| insert(&mut steps, &nodes, at, new))?;
+        while late.next_if(|(at, new)| insert(&mut steps, &sections, at, new).is_ok()).is_some() {}
+        steps = orphans::place(program, &steps, &sections, &specs, loose.collect());
+        late.try_for_each(|(at, new)| insert(&mut steps, &sections, at, new))?;
     } else {
-        steps.splice(outline.early_steps..outline.early_steps, loose.into_iter().map(Step::Section));
-        outline.insertions.iter().try_for_each(|(at, new)| insert(&mut steps, &nodes, at, new))?;
+        steps.splice(outline.early_steps..outline.early_steps, loose.map(Step::Section));
+        outline.insertions.iter().try_for_each(|(at, new)| insert(&mut steps, &sections, at, new))?;
     }
 
-    let (mut sections, mut specs) = (Vec::with_capacity(nodes.len()), Vec::with_capacity(nodes.len()));
-    let mut nodes: Vec<_> = nodes.into_iter().map(|node| (!is_discard(&node)).then_some(node)).collect();
-    steps.retain_mut(|step| {
-        let Step::Section(index) = step else { return true };
-        let Some(node) = nodes[*index].take() else { return false };
-        *index = sections.len();
-        sections.push(OutputSection { is_orphan: node.spec.description.is_none(), ..node.section });
-        specs.push(node.spec);
-        true
-    });
+    put_in_order(&mut steps, &mut sections, &mut specs);
     sorting::sort_by_link_order(material, &mut sections, &specs);
     regions::choose(program, &sections, &mut specs)?;
     if !outline.replaces_default && !program.config.is_relocatable() {
@@ -105,24 +130,47 @@ pub fn make(material: &Material) -> Result<(Plan, Vec<OutputSection>)> {
     Ok((Plan { steps, specs, by_name }, sections))
 }
 
+/// Keeps the sections that `steps` place, in that order. One that is already where it belongs is not touched.
+fn put_in_order(steps: &mut Vec<Step>, sections: &mut Vec<OutputSection>, specs: &mut Vec<Spec>) {
+    let (mut targets, mut count) = (vec![None::<u32>; sections.len()], 0);
+    steps.retain_mut(|step| {
+        let Step::Section(index) = step else { return true };
+        if specs[*index].is_discard() || targets[*index].is_some() {
+            return false;
+        }
+        (targets[*index], *index) = (Some(count as u32), count);
+        count += 1;
+        true
+    });
+    for at in 0..targets.len() {
+        while let Some(target) = targets[at].map(|target| target as usize).filter(|&target| target != at) {
+            sections.swap(at, target);
+            specs.swap(at, target);
+            targets.swap(at, target);
+        }
+    }
+    sections.truncate(count);
+    specs.truncate(count);
+}
+
 /// `-Ttext` moves the whole program, so the code then comes first. `--section-start` moves one section aside, so
 /// nothing follows that.
-fn default_order(program: &Program, node: &Node) -> (u8, Rank) {
-    let rank = rank(program, &node.section);
+fn default_order(program: &Program, section: &OutputSection, spec: &Spec) -> (u8, Rank) {
+    let rank = rank(program, section);
     let starts = &program.config.section_starts;
-    match node.section.name {
+    match section.name {
         _ if rank == Rank::SymbolTable => (6, rank),
         _ if rank == Rank::NotLoaded || program.config.is_relocatable() => (5, Rank::NotLoaded),
-        b".text" if node.spec.start.is_some() => (0, rank),
+        b".text" if spec.start.is_some() => (0, rank),
         b".rodata" | b".data" | b".bss" => (2, rank),
-        _ if node.spec.start.is_some() => (4, rank),
+        _ if spec.start.is_some() => (4, rank),
         _ if rank == Rank::Code && starts.iter().any(|(name, _)| name == b".text") => (1, rank),
         _ => (2, rank),
     }
 }
 
-fn insert(steps: &mut Vec<Step>, nodes: &[Node], at: &ast::Insert, new: &[Step]) -> Result<()> {
-    let is_named = |step: &Step| matches!(step, &Step::Section(index) if nodes[index].section.name == at.section);
+fn insert(steps: &mut Vec<Step>, sections: &[OutputSection], at: &ast::Insert, new: &[Step]) -> Result<()> {
+    let is_named = |step: &Step| matches!(step, &Step::Section(index) if sections[index].name == at.section);
     let Some(position) = steps.iter().position(is_named) else {
         let side = if at.after { "after" } else { "before" };
         return Err(at

@@ -11,7 +11,7 @@ use crate::symbols::Program;
 pub enum Rank {
     Interpreter,
     /// Notes of one alignment share a segment.
-    Note(std::cmp::Reverse<u64>),
+    Note(std::cmp::Reverse<u8>),
     LoaderTable,
     LargeReadOnly,
     ReadOnly,
@@ -57,7 +57,7 @@ pub fn rank(program: &Program, section: &OutputSection) -> Rank {
         _ if section.name == b".interp" => Rank::Interpreter,
         _ if section.holds(Made::UnwindIndex) => Rank::UnwindIndex,
         _ if section.name == b".eh_frame" => Rank::Unwind,
-        elf::SHT_NOTE => Rank::Note(std::cmp::Reverse(section.align)),
+        elf::SHT_NOTE => Rank::Note(std::cmp::Reverse(section.align.trailing_zeros() as u8)),
         elf::SHT_PROGBITS | elf::SHT_NOBITS => Rank::ReadOnly,
         _ => Rank::LoaderTable,
     }

@@ -46,7 +46,9 @@ pub fn choose(program: &Program, sections: &[OutputSection], specs: &mut [Spec])
     let outline = &program.sections.placement.outline;
     check_names(program)?;
     let mut previous = (None, None);
-    for (section, spec) in sections.iter().zip(specs) {
+    for (section, spec) in
+        sections.iter().zip(specs).filter(|(_, spec)| outline.replaces_default || spec.script().is_some())
+    {
         let script = spec.script();
         let named = |name: Option<&Vec<u8>>| {
             let Some((name, script)) = name.zip(script) else { return Ok(None) };

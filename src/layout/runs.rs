@@ -101,7 +101,7 @@ impl Runs {
         let sorting = Sorting::new(program, kept)?;
         let splits = sorting.is_active().then_some(&sorting);
         let (positions, next_id): (Vec<AtomicU64>, _) =
-            (bytemuck::zeroed_vec(program.sections.id_limit()), AtomicU32::new(0));
+            (parallel::table(program.sections.id_limit()), AtomicU32::new(0));
         let (count, detail) = (program.files.objects.len(), |file| program.detail(file));
         let objects = parallel::map_with("Pack object", count, detail, Packer::default, |packer, file| {
             let mut runs = packer.pack(program, kept, splits, file);

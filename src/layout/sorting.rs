@@ -82,22 +82,25 @@ fn sort_keys(config: &Config, rule: &Rule, name: &[u8]) -> [Option<SortKey>; 2] 
 }
 
 /// Orders the parts of each slot, and adds the padding and the islands between them.
-pub fn arrange(material: &Material, slots: &mut [OutputSection]) {
-    let arrange_one = |slot: Slot, section: &mut OutputSection| {
+pub fn arrange(material: &Material, mut slots: Vec<(&mut OutputSection, Slot)>) {
+    let arrange_one = |(section, slot): &mut (&mut OutputSection, Slot)| {
         let sorter = Sorter { material, program: material.program };
-        sorter.sort(slot, section);
+        sorter.sort(*slot, section);
         if let Some(seed) = material.program.config.randomize_section_padding {
             sorter.pad_randomly(seed, section);
         }
     };
-    let filled = slots.iter_mut().zip(0..).filter(|(section, _)| !section.parts.is_empty());
     if material.runs.sorting.is_active() {
-        let arrange = |_, (section, slot)| arrange_one(Slot(slot), section);
-        parallel::map_items("Sort sections", filled.collect(), |_| trace::Detail::None, arrange);
+        parallel::map_items(
+            "Sort sections",
+            slots.iter_mut().collect(),
+            |_| trace::Detail::None,
+            |_, it| arrange_one(it),
+        );
     } else {
-        filled.for_each(|(section, slot)| arrange_one(Slot(slot), section));
+        slots.iter_mut().for_each(arrange_one);
     }
-    add_islands(material, slots);
+    add_islands(material, slots.into_iter().map(|(section, _)| section));
 }
 
 struct Sorter<'a> {
@@ -216,14 +219,14 @@ fn rearrange(parts: &mut [Part], is_chosen: impl Fn(&Part) -> bool, reorder: imp
     positions.into_iter().zip(chosen).for_each(|(position, part)| parts[position] = part);
 }
 
-fn add_islands(material: &Material, slots: &mut [OutputSection]) {
+fn add_islands<'a>(material: &Material, slots: impl Iterator<Item = &'a mut OutputSection>) {
     let mut by_leader: HashMap<Content, Vec<(bool, Part)>> = HashMap::new();
     for (island, index) in material.islands.iter().zip(0..) {
         let align_log2 = island.align.trailing_zeros() as u8;
         let part = Part { content: Content::Island(index), offset: 0, size: island.size, align_log2 };
         by_leader.entry(island.neighbour).or_default().push((island.is_before, part));
     }
-    for slot in slots.iter_mut().filter(|slot| slot.traits.contains(Traits::EXECUTE)) {
+    for slot in slots.filter(|slot| slot.traits.contains(Traits::EXECUTE)) {
         if by_leader.is_empty() {
             return;
         }

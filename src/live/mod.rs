@@ -20,7 +20,7 @@ use crate::reloc::Decisions;
 use crate::sections::{Kind, Section, SectionId, Traits};
 use crate::symbols::{Bindings, Program};
 use crate::sys::cpu::{prefetch_start, prefetch_table};
-use crate::{trace, with_relocator};
+use crate::{parallel, trace, with_relocator};
 
 pub struct Live {
     marks: Vec<AtomicBool>,
@@ -74,7 +74,7 @@ struct Graph<'a> {
 
 pub fn mark(program: &Program, bindings: &Bindings, frames: &Frames, decisions: &Decisions) -> Live {
     let _phase = trace::phase!("markLive");
-    let marks: Vec<AtomicBool> = bytemuck::zeroed_vec(program.sections.id_limit());
+    let marks: Vec<AtomicBool> = parallel::table(program.sections.id_limit());
     let graph = Graph { program, bindings, frames, decisions, marks: &marks };
     let findings = with_relocator!(program.files.arch, R => match program.config.gc_sections {
         true => collect::walk_from_roots::<R>(graph),

@@ -22,7 +22,7 @@ pub struct Findings {
     pub needs_tls_module: bool,
     /// The loader must write to one of its read-only sections.
     pub has_text_relocations: bool,
-    pub(super) loader_writes_unwind_tables: bool,
+    pub loader_writes_unwind_tables: bool,
     /// A branch with a short reach leads to an address that may be anywhere.
     pub branches_outside_sections: bool,
     /// Under `--gc-sections`: the offsets in its mergeable sections that are referred to.

@@ -102,7 +102,7 @@ pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
         }))?;
 
     let tables: Vec<Table> = interners.into_iter().map(Interner::finish).collect();
-    let homes: Vec<Vec<AtomicU64>> = tables.iter().map(|table| bytemuck::zeroed_vec(table.id_limit())).collect();
+    let homes: Vec<Vec<AtomicU64>> = tables.iter().map(|table| parallel::table(table.id_limit())).collect();
     let tails = match program.config.optimize {
         Optimize::MergeTails => tails::find(program, &split, &first_of_object, &tables),
         _ => Vec::new(),

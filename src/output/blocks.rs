@@ -6,7 +6,7 @@ use crate::elf::{Rela, RelaFields, Shdr};
 use crate::layout::{Container, Content, Filler, Part};
 use crate::sections::{Kind, SectionId, Traits};
 use crate::synthetic::Image;
-use crate::trace;
+use crate::{parallel, trace};
 
 /// With its inputs, a block fits in a core's own cache.
 const BLOCK_SIZE: u64 = 256 << 10;
@@ -49,7 +49,7 @@ pub struct Slice {
 pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
     let _phase = trace::phase!("Plan blocks");
     let layout = image.layout;
-    let mut items = Vec::with_capacity(2 + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>());
+    let mut items = parallel::room(2 + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>());
     if layout.container != Container::Binary {
         items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
     }

@@ -13,7 +13,6 @@ mod section;
 mod stream;
 
 use std::io;
-use std::os::fd::OwnedFd;
 
 use blocks::{Block, Item, Source};
 use bstr::ByteSlice;
@@ -31,8 +30,7 @@ use crate::{parallel, with_relocator};
 /// With more threads, taking turns to write costs more than the faults of a mapping.
 const MOST_TAKING_TURNS: usize = 12;
 
-/// Returns a handle on the file that the output replaced.
-pub fn write(image: &Image, decisions: &Decisions) -> Result<Option<OwnedFd>> {
+pub fn write(image: &Image, decisions: &Decisions) -> Result<()> {
     let _phase = trace::phase!("Write output file");
     let config = image.program.config;
     let path = image.program.inputs.output_path(config);

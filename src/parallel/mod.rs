@@ -3,12 +3,15 @@
 //! Threads claim tasks in index order from one counter, and the caller works too. Results come back in index order,
 //! so the number of threads never shows in them. A loop inside a task runs on that task's thread.
 
+mod memory;
 mod pool;
 mod queue;
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+pub use memory::{concat, room, table};
 pub use pool::{release_tokens, start, threads, threads_used};
 pub use queue::{Queue, drain};
 
@@ -22,11 +25,7 @@ pub fn for_each(
     detail: impl Fn(usize) -> Detail + Sync,
     body: impl Fn(usize) + Sync,
 ) {
-    run(task, count, &detail, &|tasks| {
-        while let Some(index) = tasks.claim() {
-            body(index);
-        }
-    });
+    map(task, count, detail, body);
 }
 
 /// The results of `body` for each index below `count`.
@@ -47,10 +46,43 @@ pub fn map_with<S, T: Send>(
     scratch: impl Fn() -> S + Sync,
     body: impl Fn(&mut S, usize) -> T + Sync,
 ) -> Vec<T> {
+    map_after(&|| {}, task, count, &detail, scratch, body)
+}
+
+/// As [`map`], while one thread first does the task `side`, which cannot be shared out.
+pub fn map_beside<A: Send, T: Send>(
+    (side_task, side): (&'static str, impl FnOnce() -> A + Send),
+    task: &'static str,
+    count: usize,
+    detail: impl Fn(usize) -> Detail + Sync,
+    body: impl Fn(usize) -> T + Sync,
+) -> (A, Vec<T>) {
+    let (waiting, done) = (Mutex::new(Some(side)), Mutex::new(None));
+    let do_side = || {
+        let Some(side) = lock(&waiting).take() else { return };
+        let mut run = Run::new(side_task);
+        run.start_task(|| Detail::None);
+        let result = side();
+        *lock(&done) = Some(result);
+    };
+    let results = map_after(&do_side, task, count, &detail, || (), |(), index| body(index));
+    (lock(&done).take().expect("the caller always joins its loop"), results)
+}
+
+/// Each thread that joins the loop calls `first` before it takes a task.
+fn map_after<S, T: Send>(
+    first: &(dyn Fn() + Sync),
+    task: &'static str,
+    count: usize,
+    detail: &(dyn Fn(usize) -> Detail + Sync),
+    scratch: impl Fn() -> S + Sync,
+    body: impl Fn(&mut S, usize) -> T + Sync,
+) -> Vec<T> {
     let mut results = Vec::<T>::with_capacity(count);
     // Written in place, so that no serial step initialises or copies them.
     let slots = Slots(results.as_mut_ptr());
-    run(task, count, &detail, &|tasks| {
+    run(task, count, detail, &|tasks| {
+        first();
         let mut own_scratch = None;
         while let Some(index) = tasks.claim() {
             let result = body(own_scratch.get_or_insert_with(&scratch), index);
@@ -90,6 +122,8 @@ struct Tasks<'a> {
     count: usize,
     detail: &'a (dyn Fn(usize) -> Detail + Sync),
     next: &'a AtomicUsize,
+    /// Claimed and not started.
+    own: Range<usize>,
     run: Run,
 }
 
@@ -100,11 +134,16 @@ struct OwnCacheLine<T>(T);
 impl Tasks<'_> {
     /// Ends the task in hand and starts the next.
     fn claim(&mut self) -> Option<usize> {
-        let index = self.next.fetch_add(1, Relaxed);
-        if index >= self.count {
+        if self.own.is_empty() {
+            // Reaching the counter takes as long as a small task, so while many are left a thread takes several.
+            let several = (self.count.saturating_sub(self.own.end) / (64 * threads())).clamp(1, 8);
+            let first = self.next.fetch_add(several, Relaxed);
+            self.own = first..self.count.min(first + several);
+        }
+        let Some(index) = self.own.next() else {
             self.run.pause();
             return None;
-        }
+        };
         self.run.start_task(|| (self.detail)(index));
         Some(index)
     }
@@ -118,7 +157,7 @@ fn run(
     work: &(dyn Fn(&mut Tasks) + Sync),
 ) {
     let next = OwnCacheLine(AtomicUsize::new(0));
-    pool::share_out(count, &|| work(&mut Tasks { count, detail, next: &next.0, run: Run::new(name) }));
+    pool::share_out(count, &|| work(&mut Tasks { count, detail, next: &next.0, own: 0..0, run: Run::new(name) }));
 }
 
 #[cfg(test)]

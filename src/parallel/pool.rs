@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use crate::sys::{jobserver, lock, threads};
+use crate::sys::{cpu, jobserver, lock, threads};
 use crate::trace;
 
 /// How long a thread with nothing to do stays awake.
@@ -124,6 +124,7 @@ fn start_workers() {
         let run = move || {
             trace::open_lane(|| format!("worker {}", worker.index() + 1));
             start_workers();
+            cpu::detect_features();
             worker.run();
         };
         // No loop waits for a worker that has not joined, so the link does without one that the system refuses.

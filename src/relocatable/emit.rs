@@ -12,6 +12,7 @@ use crate::layout::{Kept, Place};
 use crate::sections::{Kind, Section, SectionId};
 use crate::symbols::Class;
 use crate::synthetic::{Image, State};
+use crate::sys::cpu::prefetch;
 
 /// `R_X86_64_NONE` and `R_AARCH64_NONE`.
 const NONE: RelocationType = RelocationType(0);
@@ -67,6 +68,7 @@ impl Emitter<'_> {
         // References into mergeable sections wait, to be looked up together: that section, and the index in `out`.
         let mut waiting = Vec::new();
         for (index, (out, reloc)) in out.iter_mut().zip(relocs).enumerate() {
+            prefetch(std::ptr::from_ref(reloc).wrapping_add(64));
             let (&number, target) = (numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
                 .ok_or_else(|| self.failed(reloc, Fault::InvalidSymbol))?;
             let (offset, sum) = (start.wrapping_add(reloc.offset()), target.address.wrapping_add(reloc.addend()));

@@ -18,7 +18,7 @@ pub use groups::kept_groups;
 use headers::InputFlags;
 
 use crate::elf::{self, SymFields};
-use crate::layout::{Content, Layout, Locator, Made, OutputSection, Part};
+use crate::layout::{Batch, Content, Layout, Locator, Made, OutputSection, Part, SECTIONS_IN_A_TASK};
 use crate::parallel;
 use crate::sections::Kind;
 use crate::synthetic::SymbolNumbers;
@@ -26,7 +26,6 @@ use crate::trace::{self, Detail};
 
 /// A piece of a `.rela` section holds at most this many relocations of one input section.
 const LONGEST_PIECE: usize = 8192;
-const SECTIONS_IN_A_TASK: usize = 2048;
 
 /// Empty unless the output keeps relocations.
 #[derive(Default)]
@@ -142,24 +141,40 @@ impl Tables {
 impl Additions {
     pub fn add_to(self, layout: &mut Layout, tables: &Tables, is_relocatable: bool) {
         let _phase = trace::phase!("Add relocation sections");
-        for (section, addition) in layout.sections.iter_mut().zip(self.0.iter().flatten()) {
-            if let Some(flags) = addition.flags.filter(|_| is_relocatable) {
-                flags.pass_on_to(section);
-            }
-        }
+        let tasks = layout.sections.chunks_mut(SECTIONS_IN_A_TASK).zip(&self.0).filter(|_| is_relocatable);
+        parallel::map_items(
+            "Pass on flags",
+            tasks.collect(),
+            |_| Detail::None,
+            |_, (sections, additions)| {
+                for (section, addition) in sections.iter_mut().zip(additions) {
+                    addition.flags.inspect(|flags| flags.pass_on_to(section));
+                }
+            },
+        );
         let (count, shift) = (tables.rela_indices.len(), tables.group_count());
         let rela_count = tables.rela_indices.iter().filter(|&&index| index != 0).count();
         let symbols = layout.made(Made::Symbols).map_or(0, |table| table.start.section);
         let link = symbols + shift + if symbols as usize > count { rela_count as u32 } else { 0 };
 
-        let groups = tables.objects.iter().flat_map(|object| &object.groups).zip(0..);
-        let groups = groups.map(|(group, piece)| OutputSection { link, ..group.header(piece, tables) });
-        let relocated = self.0.into_iter().flatten().zip(1 + shift..).filter(|(own, _)| !own.rela_parts.is_empty());
-        let relas = relocated.map(|(Addition { flags, rela_name: name, rela_parts }, info)| {
+        let groups = tables.objects.iter().filter(|object| !object.groups.is_empty()).map(|object| -> Batch {
+            let groups = object.groups.iter().zip(object.first_group..);
+            (
+                object.groups.len(),
+                Box::new(groups.map(|(group, piece)| OutputSection { link, ..group.header(piece, tables) })),
+            )
+        });
+        let rela = |(Addition { flags, rela_name: name, rela_parts }, info)| {
             let other_flags = flags.unwrap_or_default().group_flag();
             OutputSection { name, link, info, other_flags, ..OutputSection::made(Made::KeptRelocations, rela_parts) }
-        });
-        layout.insert_sections((shift as usize, groups), count, (rela_count, relas));
+        };
+        let batches = self.0.into_iter().zip(tables.rela_indices.chunks(SECTIONS_IN_A_TASK));
+        let relas =
+            batches.zip((1 + shift..).step_by(SECTIONS_IN_A_TASK)).map(|((additions, indices), first)| -> Batch {
+                let relocated = additions.into_iter().zip(first..).filter(|(own, _)| !own.rela_parts.is_empty());
+                (indices.iter().filter(|&&index| index != 0).count(), Box::new(relocated.map(rela)))
+            });
+        layout.insert_sections(groups.collect(), count, relas.collect());
     }
 }
 

@@ -118,7 +118,7 @@ impl Program<'_> {
 pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut Sections) -> Result<Symbols> {
     let _phase = trace::phase!("Resolve symbols");
     let mode = Mode::of(config, files);
-    let globals = bytemuck::zeroed_vec(files.names.id_limit());
+    let globals = parallel::table(files.names.id_limit());
     claim::claim_all(files, sections, &globals)?;
     commons::merge(files, sections, &globals);
     let linker_defined = linker_defined::define(config, mode, files, sections, &globals);
@@ -142,7 +142,7 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
     library_references::check(config, files, &globals)?;
     let (imported, is_library_needed) = (libraries.imported, libraries.is_needed);
     Ok(Symbols {
-        needs: bytemuck::zeroed_vec(globals.len()),
+        needs: parallel::table(globals.len()),
         globals,
         owned,
         imported,

@@ -98,12 +98,12 @@ impl Relocations {
         match self.pieces[piece].0 {
             Piece::Rebases(file) => unpacked_rebases(program, locator.kept, file).for_each(|reloc| {
                 let value = image.targets.0[file][reloc.symbol as usize].plus(reloc.addend, locator);
-                emit(elf::rela(place_of(locator, reloc), types.relative, 0, value.unwrap_or(0)));
+                emit(elf::rela(place_of(locator, file, reloc), types.relative, 0, value.unwrap_or(0)));
             }),
             Piece::Lookups(file) => lookups(locator.kept, file).for_each(|reloc| {
                 let index = program.files.objects[file].id(reloc.symbol as usize).map_or(0, |id| symbols.index_of(id));
                 let kind = program.config.z.ifunc_noplt.then(|| input_type(program, reloc)).flatten();
-                emit(elf::rela(place_of(locator, reloc), kind.unwrap_or(types.word), index, reloc.addend));
+                emit(elf::rela(place_of(locator, file, reloc), kind.unwrap_or(types.word), index, reloc.addend));
             }),
             Piece::GotRebases(piece) => got::for_each_word(program, slots, piece, |row, offset, word| {
                 if word == Word::Rebased {
@@ -140,7 +140,7 @@ impl Relocations {
                 .rebases
                 .iter()
                 .filter(|reloc| kept.has(reloc.section) && is_packable(program, reloc));
-            packable.map(|reloc| place_of(&locator, reloc)).collect::<Vec<_>>()
+            packable.map(|reloc| place_of(&locator, file, reloc)).collect::<Vec<_>>()
         });
         let mut addresses = by_object.concat();
         for piece in 0..got::piece_count(slots) {
@@ -193,7 +193,11 @@ fn input_type(program: &Program, reloc: &DynamicReloc) -> Option<RelocationType>
 }
 
 #[inline]
-fn place_of(locator: &Locator, reloc: &DynamicReloc) -> u64 {
+fn place_of(locator: &Locator, file: usize, reloc: &DynamicReloc) -> u64 {
+    // No other section with relocations is reshaped, so its record need not be read.
+    if !locator.kept.live.findings[file].loader_writes_unwind_tables {
+        return locator.section(reloc.section).unwrap_or_default().address.wrapping_add(reloc.offset);
+    }
     locator.offset(reloc.section, reloc.offset).unwrap_or_default().address
 }
 

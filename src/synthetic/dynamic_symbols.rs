@@ -8,12 +8,12 @@ use super::{Image, hash_tables, write_all, write_names};
 use crate::args::HashStyle;
 use crate::diagnostic::Result;
 use crate::elf::{SYM_SIZE, Sym};
-use crate::ensure;
 use crate::input::SymbolId;
 use crate::layout::{Made, MadeSection};
 use crate::reloc::Needs;
 use crate::script::version;
 use crate::symbols::{Class, Flags, Owner, Program};
+use crate::{ensure, parallel};
 
 const SYMBOLS_IN_A_PIECE: usize = 4096;
 
@@ -105,7 +105,7 @@ impl DynamicSymbols {
         let imports = groups[..program.files.libraries.len() + 2].iter_mut().flat_map(|group| &mut group.entries);
         let versions = Versions::new(program, imports, &needed, &mut other_strings)?;
         let (entries, unhashed) = in_bucket_order(&groups);
-        let mut index_of = vec![0; program.files.names.id_limit()];
+        let mut index_of = parallel::table(program.files.names.id_limit());
         entries.iter().zip(1..).for_each(|(entry, index)| index_of[entry.id.index()] = index);
         Ok(Self { entries, unhashed, index_of, groups, other_strings, versions, needed })
     }

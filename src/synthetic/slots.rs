@@ -8,11 +8,11 @@ use super::relocation_format::Format;
 use crate::arch::Plt;
 use crate::diagnostic::{Result, symbol_name};
 use crate::elf::WORD;
-use crate::ensure;
 use crate::input::SymbolId;
 use crate::layout::{Kept, Locator, Made, MadeSection, Place};
 use crate::reloc::Needs;
 use crate::symbols::{Anchor, Binding, Bindings, Class, Program};
+use crate::{ensure, parallel};
 
 /// The loader's own slots at the start of `.got.plt`.
 pub const RESERVED_PLT_SLOTS: u64 = 3;
@@ -82,7 +82,7 @@ impl Slots {
             imported.chain(program.symbols.linker_defined.iter().map(|symbol| symbol.id)).filter_map(global_row),
         );
 
-        let (mut row_of_global, mut got_words) = (vec![0; program.files.names.id_limit()], 0);
+        let (mut row_of_global, mut got_words) = (parallel::table(program.files.names.id_limit()), 0);
         let (mut numbers, mut plt_rows, mut ifunc_rows) = (Vec::with_capacity(rows.len()), Vec::new(), Vec::new());
         for (row, index) in rows.iter().zip(0..) {
             row.id.into_iter().for_each(|id| row_of_global[id.index()] = index);

@@ -1,30 +1,34 @@
 //! The program's memory allocator.
 //!
-//! A link allocates much and frees little, and its cost lies in page faults. So memory is cut from regions of huge
-//! pages, and never goes back to the kernel. Freed blocks wait in lists by size: each thread's own for small blocks,
+//! A link allocates much and frees little, and its cost lies in page faults. So memory is cut from large
+//! regions of [`pages`], and never goes back to the kernel. Freed blocks wait in lists by size: each thread's own for small blocks,
 //! shared ones for large. Only giant blocks get a mapping each. If the kernel has no more to give, the link ends with
 //! an error.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::cell::UnsafeCell;
+use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ptr::{self, null_mut};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rustix::mm::{self, Advice, MapFlags, ProtFlags};
+use rustix::mm;
 
+use super::pages::{self, HUGE_PAGE, LARGEST_RESIDENT_ZEROS};
 use super::{lock, signals};
 
 pub struct Allocator;
 
 const MIN_ALIGN: usize = 16;
 const CACHE_LINE: usize = 64;
-const HUGE_PAGE: usize = 2 << 20;
+
 const LARGEST_SMALL: usize = 64 << 10;
 const LARGEST_POOLED: usize = 16 << 20;
 /// What a thread takes from the shared region at a time.
 const THREAD_SPAN: usize = 256 << 10;
+/// How many of those it takes before it gets ranges of its own.
+const SHARED_SPANS: usize = 16;
 const REGION: usize = 64 << 20;
+
 const CLASSES: usize = size_class(LARGEST_POOLED).0 + 1;
 
 /// The list that serves `size`, and the size of its blocks: eight steps for each doubling.
@@ -36,10 +40,33 @@ const fn size_class(size: usize) -> (usize, usize) {
     ((step_log2 as usize - 4) * 8 + steps, (steps + 1) << step_log2)
 }
 
+/// Untouched, and therefore zeroed, memory.
+struct Fresh {
+    start: *mut u8,
+    end: usize,
+}
+
+// SAFETY: nothing else owns the memory.
+unsafe impl Send for Fresh {}
+
+impl Fresh {
+    const NONE: Self = Self { start: null_mut(), end: 0 };
+
+    /// `refill` supplies at least as much memory as it is asked for.
+    #[inline]
+    fn cut(&mut self, size: usize, align: usize, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> *mut u8 {
+        if self.start.addr().next_multiple_of(align) + size > self.end {
+            let (start, length) = refill(size + align - 1);
+            (self.start, self.end) = (start, start.addr() + length);
+        }
+        let block = self.start.map_addr(|address| address.next_multiple_of(align));
+        self.start = block.wrapping_add(size);
+        block
+    }
+}
+
 struct Pool {
-    /// Untouched, and therefore zeroed, memory.
-    fresh: *mut u8,
-    fresh_end: usize,
+    fresh: Fresh,
     /// Each free block starts with a pointer to the next.
     free: [*mut u8; CLASSES],
 }
@@ -48,9 +75,9 @@ struct Pool {
 unsafe impl Send for Pool {}
 
 impl Pool {
-    const EMPTY: Self = Self { fresh: null_mut(), fresh_end: 0, free: [null_mut(); CLASSES] };
+    const EMPTY: Self = Self { fresh: Fresh::NONE, free: [null_mut(); CLASSES] };
 
-    /// A block, and whether it is known to be zeroed. `refill` supplies at least as much memory as it is asked for.
+    /// A block, and whether it is known to be zeroed.
     #[inline]
     fn take(&mut self, layout: Layout, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> (*mut u8, bool) {
         let (class, size) = size_class(layout.size());
@@ -60,19 +87,7 @@ impl Pool {
             self.free[class] = unsafe { used.cast::<*mut u8>().read() };
             return (used, false);
         }
-        (self.cut(size, layout.align().max(MIN_ALIGN), refill), true)
-    }
-
-    /// A block of untouched memory.
-    #[inline]
-    fn cut(&mut self, size: usize, align: usize, refill: impl FnOnce(usize) -> (*mut u8, usize)) -> *mut u8 {
-        if self.fresh.addr().next_multiple_of(align) + size > self.fresh_end {
-            let (start, length) = refill(size + align);
-            (self.fresh, self.fresh_end) = (start, start.addr() + length);
-        }
-        let block = self.fresh.map_addr(|address| address.next_multiple_of(align));
-        self.fresh = block.wrapping_add(size);
-        block
+        (self.fresh.cut(size, layout.align().max(MIN_ALIGN), refill), true)
     }
 
     /// # Safety
@@ -87,25 +102,16 @@ impl Pool {
 }
 
 static SHARED: Mutex<Pool> = Mutex::new(Pool::EMPTY);
-thread_local!(static OWN: UnsafeCell<Pool> = const { UnsafeCell::new(Pool::EMPTY) });
+thread_local! {
+    static OWN: UnsafeCell<Pool> = const { UnsafeCell::new(Pool::EMPTY) };
+    static SPANS_TAKEN: Cell<usize> = const { Cell::new(0) };
+    static RESERVE: RefCell<Fresh> = const { RefCell::new(Fresh::NONE) };
+}
 
 #[inline]
 fn with_own<T>(action: impl FnOnce(&mut Pool) -> T) -> T {
     // SAFETY: the pool belongs to this thread, and no action allocates, so this is its only borrow.
     OWN.with(|pool| action(unsafe { &mut *pool.get() }))
-}
-
-/// Zeroed memory that starts at a multiple of a huge page and of `align`.
-#[cold]
-fn map(size: usize, align: usize) -> Option<*mut u8> {
-    let align = align.max(HUGE_PAGE);
-    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
-    // SAFETY: a new anonymous mapping disturbs nothing, and advice on it changes no contents.
-    unsafe {
-        let start = mm::mmap_anonymous(null_mut(), size + align, access, flags).ok()?;
-        let _ = mm::madvise(start, size + align, Advice::LinuxHugepage);
-        Some(start.cast::<u8>().map_addr(|address| address.next_multiple_of(align)))
-    }
 }
 
 /// Rust would abort, which looks like a crash. Allocates nothing.
@@ -124,37 +130,58 @@ fn out_of_memory() -> ! {
 #[cold]
 fn region(needed: usize) -> (*mut u8, usize) {
     let mut sizes = [REGION, HUGE_PAGE].into_iter().map(|size| size.max(needed));
-    sizes.find_map(|size| Some((map(size, 1)?, size))).unwrap_or_else(|| out_of_memory())
+    sizes.find_map(|size| Some((pages::map(size, 1)?, size))).unwrap_or_else(|| out_of_memory())
 }
 
 #[inline(never)]
-fn take_large(layout: Layout) -> (*mut u8, bool) {
+fn take_large(layout: Layout, largest_resident: usize) -> (*mut u8, bool) {
     if layout.size() > LARGEST_POOLED {
-        return (map(layout.size(), layout.align()).unwrap_or_else(|| out_of_memory()), true);
+        return (pages::map(layout.size(), layout.align()).unwrap_or_else(|| out_of_memory()), true);
     }
-    lock(&SHARED).take(layout, region)
+    let (block, is_fresh) = lock(&SHARED).take(layout, region);
+    if is_fresh && layout.size() <= largest_resident {
+        pages::make_resident(ptr::slice_from_raw_parts(block, layout.size()));
+    }
+    (block, is_fresh)
+}
+
+/// Threads that fetch pages of one huge page's range wait for each other, so a busy thread takes ranges of its own.
+fn reserve(needed: usize) -> (*mut u8, usize) {
+    static RANGES: Mutex<Fresh> = Mutex::new(Fresh::NONE);
+    let size = needed.next_multiple_of(HUGE_PAGE);
+    (lock(&RANGES).cut(size, 1, region), size)
 }
 
 #[cold]
 fn thread_span(needed: usize) -> (*mut u8, usize) {
     let size = needed.max(THREAD_SPAN);
-    (lock(&SHARED).cut(size, CACHE_LINE, region), size)
+    let is_busy = SPANS_TAKEN.replace(SPANS_TAKEN.get() + 1) >= SHARED_SPANS;
+    let span = match is_busy {
+        true => RESERVE.with_borrow_mut(|own| own.cut(size, CACHE_LINE, reserve)),
+        false => lock(&SHARED).fresh.cut(size, CACHE_LINE, region),
+    };
+    pages::make_resident(ptr::slice_from_raw_parts(span, size));
+    (span, size)
 }
 
 #[inline]
-fn take(layout: Layout) -> (*mut u8, bool) {
-    if layout.size() <= LARGEST_SMALL { with_own(|pool| pool.take(layout, thread_span)) } else { take_large(layout) }
+fn take(layout: Layout, largest_resident: usize) -> (*mut u8, bool) {
+    if layout.size() <= LARGEST_SMALL {
+        with_own(|pool| pool.take(layout, thread_span))
+    } else {
+        take_large(layout, largest_resident)
+    }
 }
 
 // SAFETY: blocks are disjoint, aligned, at least as large as asked, and reused only after `dealloc`.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        take(layout).0
+        take(layout, LARGEST_POOLED).0
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        let (block, is_zeroed) = take(layout);
+        let (block, is_zeroed) = take(layout, LARGEST_RESIDENT_ZEROS);
         if !is_zeroed {
             // SAFETY: the block has this size.
             unsafe { block.write_bytes(0, layout.size()) };
@@ -177,6 +204,13 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         if size.max(layout.size()) <= LARGEST_POOLED && size_class(size) == size_class(layout.size()) {
             return block;
+        }
+        if size.min(layout.size()) > LARGEST_POOLED
+    && layout.align() <= CACHE_LINE
+    // SAFETY: a giant block is a mapping of its own, and the caller gives up its old address.
+    && let Ok(moved) = unsafe { mm::mremap(block.cast(), layout.size(), size, mm::MremapFlags::MAYMOVE) }
+        {
+            return moved.cast();
         }
         // SAFETY: the caller promises a valid new layout; both blocks hold the bytes that are copied.
         unsafe {

@@ -1,5 +1,11 @@
 //! Hints and vector code for the host's processor. Each has a portable path.
 
+#[cfg(target_arch = "x86_64")]
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[cfg(target_arch = "x86_64")]
+static HAS_PREFETCHW: AtomicBool = AtomicBool::new(false);
+
 /// Starts loading the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
@@ -14,6 +20,28 @@ pub fn prefetch<T>(address: *const T) {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
     let _ = address;
+}
+
+/// As [`prefetch`], but also takes the line from the other cores, for which an atomic update would have to wait.
+#[inline(always)]
+pub fn prefetch_for_writing<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if HAS_PREFETCHW.load(Relaxed) {
+        // SAFETY: a prefetch never faults, and this processor has the instruction.
+        unsafe { std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags)) };
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+/// Asking is slow in a virtual machine, so only a link with several threads does.
+pub fn detect_features() {
+    #[cfg(target_arch = "x86_64")]
+    HAS_PREFETCHW.store(std::arch::x86_64::__cpuid(0x8000_0001).ecx & 1 << 8 != 0, Relaxed);
 }
 
 /// Starts loading a table that is about to be read `reads` times in no order, unless most of it would not be read.

@@ -7,6 +7,7 @@ pub mod jobserver;
 pub mod loader;
 pub mod mapping;
 pub mod output_file;
+pub mod pages;
 pub mod signals;
 pub mod sink;
 pub mod start;

@@ -3,13 +3,14 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
 use memmap2::{Advice, MmapRaw, UncheckedAdvice};
 use rustix::fs::{self, AtFlags, CWD, FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
 
+use super::exit;
 use super::sink::Sink;
 use super::temporary::{TemporaryName, close, folder_of};
 use super::write_turns::WriteTurns;
@@ -76,19 +77,18 @@ impl OutputFile {
         self.turns.is_taken()
     }
 
-    /// Returns a handle on the file that was replaced. Deleting a large file is slow, and happens when that is closed.
-    pub fn publish(self) -> io::Result<Option<OwnedFd>> {
+    pub fn publish(self) -> io::Result<()> {
         let Self { mut file, path, mode, staging, mapping, .. } = self;
         // A file that is mapped for writing cannot be run.
         drop(mapping);
-        let old = fs::open(&path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()).ok();
+        let replaces = exit::hold_until_exit(&path);
         let name = match staging {
             Staging::Stream if path == *"-" => {
-                return Sink::open(&path)?.write(|out| io::copy(&mut file, out).map(drop)).map(|()| None);
+                return Sink::open(&path)?.write(|out| io::copy(&mut file, out).map(drop));
             }
-            Staging::Stream => return io::copy(&mut file, &mut File::create(&path)?).map(|_| None),
+            Staging::Stream => return io::copy(&mut file, &mut File::create(&path)?).map(drop),
             Staging::Named(name) => name,
-            Staging::Nameless if old.is_none() && give_name(&file, &path).is_ok() => return Ok(None),
+            Staging::Nameless if !replaces && give_name(&file, &path).is_ok() => return Ok(()),
             Staging::Nameless => match TemporaryName::claim(&path, |name| give_name(&file, name)) {
                 Ok(((), name)) => name,
                 Err(_) => {
@@ -100,8 +100,7 @@ impl OutputFile {
             },
         };
         close(file)?;
-        name.rename(&path)?;
-        Ok(old)
+        name.rename(&path)
     }
 }
 

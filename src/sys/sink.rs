@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 
+use super::exit;
 use super::temporary::{TemporaryName, close};
 use crate::diagnostic::{Context, Result};
 
@@ -98,6 +99,7 @@ impl Sink {
                 let (mut file, name) = TemporaryName::create(&path, MODE)?;
                 fill(&mut file)?;
                 close(file)?;
+                exit::hold_until_exit(&path);
                 name.swap_with(&path)
             }
         }

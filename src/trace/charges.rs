@@ -6,6 +6,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::lane::Lane;
+use super::recording::now_ns;
 use super::{Detail, enabled};
 
 thread_local! {
@@ -23,6 +24,12 @@ pub fn share(input: u32, weight: u64) {
         SHARES.with_borrow_mut(|shares| shares.push((input, weight)));
         SHARE_COUNT.set(SHARE_COUNT.get() + 1);
     }
+}
+
+/// The result of `work` and, if tracing is on, its nanoseconds: for work on a file that has no ID yet.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    let started = enabled().then(now_ns);
+    (work(), started.map_or(0, |started| now_ns() - started))
 }
 
 /// Where this thread's charging stood when a scope opened.

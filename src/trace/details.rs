@@ -2,16 +2,13 @@
 //!
 //! A detail stays an ID while the link runs. It becomes a string only if its slice is written.
 
-use std::cell::RefCell;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
 use super::enabled;
-use super::lane::LANES;
+use super::lane::{self, LANES};
 use super::table::Table;
 use crate::sys::lock;
 
@@ -81,14 +78,14 @@ struct Input {
 }
 
 struct InputName {
-    archive: Option<Arc<[u8]>>,
-    name: Box<[u8]>,
+    archive: Option<&'static [u8]>,
+    name: &'static [u8],
 }
 
 impl InputName {
     fn path(&self) -> String {
-        lossy(match &self.archive {
-            Some(archive) => [archive, &b"("[..], &self.name, b")"].concat(),
+        lossy(match self.archive {
+            Some(archive) => [archive, b"(", self.name, b")"].concat(),
             None => self.name.to_vec(),
         })
     }
@@ -98,22 +95,10 @@ fn lossy(bytes: Vec<u8>) -> String {
     bstr::ByteVec::into_string_lossy(bytes)
 }
 
-/// Gives input `id` its name: `name`, or `archive(name)`. IDs should be dense.
-pub fn name_input(id: u32, archive: Option<&Path>, name: &[u8]) {
-    thread_local! {
-        /// Members come in runs, which share one copy of their archive's path.
-        static LAST_ARCHIVE: RefCell<Arc<[u8]>> = RefCell::default();
-    }
-    let archive = archive.map(|path| {
-        let path = path.as_os_str().as_bytes();
-        LAST_ARCHIVE.with_borrow_mut(|last| {
-            if **last != *path {
-                *last = path.into();
-            }
-            last.clone()
-        })
-    });
-    INPUTS.at(id as usize).name.get_or_init(|| InputName { archive, name: name.into() });
+/// Gives input `id` its name, `name` or `archive(name)`, and the time spent on it before it had an ID. IDs should be dense.
+pub fn name_input(id: u32, (archive, name): (Option<&'static [u8]>, &'static [u8]), time_ns: u64) {
+    INPUTS.at(id as usize).name.get_or_init(|| InputName { archive, name });
+    lane::own().charge(id, time_ns);
 }
 
 /// Gives the size of input `id`, how much of it reached the output, and how much of that is debug information.
@@ -145,10 +130,9 @@ pub fn input_costs() -> Vec<InputCost> {
     let mut row_of_file: HashMap<&[u8], usize> = HashMap::new();
     for (id, input) in INPUTS.iter() {
         let Some(name) = input.name.get() else { continue };
-        let file = match (&name.archive, input.bytes.get()) {
+        let file = match (name.archive, input.bytes.get()) {
             (Some(_), Some([_, kept, _])) if *kept != 0 => None,
-            (Some(archive), _) => Some(&**archive),
-            (None, _) => Some(&*name.name),
+            (archive, _) => archive.or(Some(name.name)),
         };
         let index = file.map_or(rows.len(), |file| *row_of_file.entry(file).or_insert(rows.len()));
         if index == rows.len() {

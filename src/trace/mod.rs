@@ -16,7 +16,7 @@ pub mod tools;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use charges::share;
+pub use charges::{share, timed};
 pub use details::{Detail, InputCost, TextId, input_bytes, input_costs, name_input, text};
 pub use lane::{Kind, PhaseFacts, Record, open_lane};
 pub use options::Options;

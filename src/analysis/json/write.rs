@@ -1,7 +1,6 @@
 //! Writing a trace. It is part of the link's time, so each string is escaped once, the rest is copied bytes, and
 //! the file is made in pieces, in parallel.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::{Mutex, OnceLock};
 
@@ -27,15 +26,22 @@ pub fn write(trace: &Trace, sink: &mut (dyn Write + Send)) -> io::Result<()> {
     pieces.push(Piece::End);
 
     let quoted: Vec<OnceLock<Box<str>>> = trace.strings.iter().map(|_| OnceLock::new()).collect();
-    let ordered = Mutex::new(Ordered { sink, written: 0, early: BTreeMap::new(), result: Ok(()) });
+    let made: Vec<Mutex<Option<Vec<u8>>>> = pieces.iter().map(|_| Mutex::default()).collect();
+    let ordered = Mutex::new(Ordered { sink, made: &made, result: Ok(()) });
     let write_piece = |index: usize| {
         let separator = if index == 0 { "{\"traceEvents\":[\n" } else { ",\n" };
         let mut out = Output { trace, quoted: &quoted, bytes: Vec::with_capacity(PIECE_BYTES), separator };
         out.piece(&pieces[index]);
-        lock(&ordered).put(index, out.bytes);
+        *lock(&made[index]) = Some(out.bytes);
+        // While another thread writes, this one makes the next piece.
+        if let Ok(mut ordered) = ordered.try_lock() {
+            ordered.catch_up();
+        }
     };
     parallel::for_each("Write trace", pieces.len(), |_| Detail::None, write_piece);
-    std::mem::replace(&mut lock(&ordered).result, Ok(()))
+    let mut ordered = lock(&ordered);
+    ordered.catch_up();
+    std::mem::replace(&mut ordered.result, Ok(()))
 }
 
 enum Piece<'a> {
@@ -52,19 +58,18 @@ enum Piece<'a> {
 /// Writes pieces in order, whichever is made first.
 struct Ordered<'a> {
     sink: &'a mut (dyn Write + Send),
-    written: usize,
-    early: BTreeMap<usize, Vec<u8>>,
+    /// The pieces that have not been written.
+    made: &'a [Mutex<Option<Vec<u8>>>],
     result: io::Result<()>,
 }
 
 impl Ordered<'_> {
-    fn put(&mut self, index: usize, piece: Vec<u8>) {
-        self.early.insert(index, piece);
-        while let Some(piece) = self.early.remove(&self.written) {
+    fn catch_up(&mut self) {
+        while let Some(piece) = self.made.first().and_then(|next| lock(next).take()) {
             if self.result.is_ok() {
                 self.result = self.sink.write_all(&piece);
             }
-            self.written += 1;
+            self.made = &self.made[1..];
         }
     }
 }
