@@ -1,43 +1,39 @@
 //! Changes to a finished layout, for sections that depend on it and are not loaded. No address moves.
 
-use super::{Content, Layout, Made, MadeSection, OutputSection, Part, SECTIONS_IN_A_TASK};
+use super::{Content, Layout, Made, MadeSection, OutputSection, Part};
 use crate::diagnostic::Result;
 use crate::symbols::Program;
-use crate::{elf, parallel};
 
-/// So many new sections, which one task makes.
-pub type Batch<'a> = (usize, Box<dyn Iterator<Item = OutputSection> + Send + 'a>);
+/// The groups and `.rela` sections of an output that keeps its relocations. There can be a million, so they are not
+/// among [`Layout::sections`]: `relocatable` makes their headers as it writes them.
+#[derive(Clone, Default)]
+pub struct Appendix {
+    /// Their headers come first.
+    pub group_count: u32,
+    /// Theirs follow those of the first `relas_after` sections.
+    pub rela_count: u32,
+    pub relas_after: u32,
+    /// The contents of them all, from `offset` in the file.
+    pub parts: Vec<Part>,
+    pub offset: u64,
+}
 
 impl Layout {
-    /// Puts `first` before all sections, and `more` before `self.sections[at]`, which no segment may hold or follow.
-    /// The new headers have their final links. [`Self::settle`] must follow.
-    pub fn insert_sections(&mut self, first: Vec<Batch>, at: usize, more: Vec<Batch>) {
-        let count = |batches: &[Batch]| batches.iter().map(|batch| batch.0 as u32).sum::<u32>();
-        let (early, late) = (count(&first), count(&first) + count(&more));
-        let renumber = move |index: &mut u32| match *index as usize {
-            0 => {}
-            old => *index += if old <= at { early } else { late },
-        };
-        self.places_mut().for_each(|place| renumber(&mut place.section));
-        for statement in &mut self.statements {
-            statement.section += if statement.section < at { early } else { late } as usize;
-        }
-        let take = move |section: &mut OutputSection| {
-            renumber(&mut section.link);
-            if section.kind == elf::SHT_RELA {
-                renumber(&mut section.info);
-            }
-            std::mem::replace(section, OutputSection::new(b""))
-        };
-        let (before, after) = self.sections.split_at_mut(at);
-        let [before, after] = [before, after].map(|sections| {
-            sections
-                .chunks_mut(SECTIONS_IN_A_TASK)
-                .map(move |chunk| -> Batch { (chunk.len(), Box::new(chunk.iter_mut().map(take))) })
-        });
-        let batches = before.chain(more.into_iter().map(|it| it as Batch)).chain(after);
-        self.sections =
-            parallel::concat("List sections", first.into_iter().map(|it| it as Batch).chain(batches).collect());
+    /// The index in the section header table of the section with this number. Zero stays zero.
+    #[inline]
+    pub fn header_index(&self, number: u32) -> u32 {
+        let Appendix { group_count, rela_count, relas_after, .. } = self.appendix;
+        if number == 0 { 0 } else { number + group_count + if number > relas_after { rela_count } else { 0 } }
+    }
+
+    /// With the null section's.
+    pub fn header_count(&self) -> u32 {
+        1 + self.sections.len() as u32 + self.appendix.group_count + self.appendix.rela_count
+    }
+
+    /// Zero if the output has no such section.
+    pub fn header_index_of(&self, made: Made) -> u32 {
+        self.header_index(self.made(made).map_or(0, |extent| extent.start.section))
     }
 
     /// The output section that holds something that the linker makes.
@@ -54,7 +50,7 @@ impl Layout {
 }
 
 impl OutputSection {
-    /// A section that only [`Layout::insert_sections`] will see.
+    /// A section that is added once addresses are known.
     pub fn made(made: Made, parts: Vec<Part>) -> Self {
         let MadeSection { name, kind, traits, align, entry_size, .. } = MadeSection::new(made, Vec::new());
         Self { kind, traits, align, entry_size, parts, made: 1 << made as u32, ..Self::new(name) }

@@ -22,7 +22,7 @@ pub fn update(program: &Program, layout: &mut Layout, values: &Values) {
 }
 
 impl Layout {
-    /// The header index of the first section with each name that has any contents.
+    /// The number of the first section with each name that has any contents.
     fn sections_by_name(&self) -> HashMap<&'static [u8], u32> {
         let filled = self.numbered().filter(|(_, section)| section.size != 0 || !section.parts.is_empty());
         filled.rev().map(|(index, section)| (section.name, index)).collect()

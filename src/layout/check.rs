@@ -54,7 +54,8 @@ fn unknown_format(program: &Program, command: &Command) -> Option<Error> {
 pub(super) fn overflows(program: &Program, plan: &Plan, layout: &Layout) -> Vec<Error> {
     let outline = &program.sections.placement.outline;
     let (mut faults, mut is_reported) = (Vec::new(), vec![false; layout.regions.len()]);
-    for (section, spec) in layout.sections.iter().zip(&plan.specs).filter(|(section, _)| section.takes_memory()) {
+    let sections = layout.sections.iter().zip(&plan.specs).take_while(|_| !layout.regions.is_empty());
+    for (section, spec) in sections.filter(|(section, _)| section.takes_memory()) {
         let name = section.name.as_bstr();
         let mut fault = |message: String| {
             faults.push(spec.script().map_or_else(|| Error::new(&message), |script| script.location.error(&message)))

@@ -35,13 +35,14 @@ mod sorting;
 mod symbol_order;
 mod values;
 
-pub use amend::Batch;
+pub use amend::Appendix;
 use bstr::ByteSlice;
 pub use check::check;
 pub use filler::Filler;
 use hashbrown::HashMap;
 pub use locator::Locator;
 pub use made::{Made, MadeSection};
+pub use names::{GROUP_NAME, RELA_PREFIX};
 pub use offsets::Container;
 pub use runs::{Kept, Runs};
 pub use section::{Content, OutputSection, Part};
@@ -61,8 +62,9 @@ pub const SECTIONS_IN_A_TASK: usize = 2048;
 
 #[derive(Clone)]
 pub struct Layout {
-    /// In the order of the section header table, which has the null section before them.
+    /// In the order of the section header table. Their *numbers* count from one.
     pub sections: Vec<OutputSection>,
+    pub appendix: Appendix,
     pub segments: Vec<Segment>,
     pub container: Container,
     /// The address of the file header, or of the first section if the header is not loaded.
@@ -80,8 +82,7 @@ pub struct Layout {
     loaded_size: u64,
     /// By run ID.
     run_places: Vec<Place>,
-    /// The indices of the sections whose names `.shstrtab` spells out.
-    name_owners: Vec<u32>,
+
     made: [Option<Extent>; Made::COUNT],
     /// For each linker-defined symbol.
     linker_places: Vec<Place>,
@@ -129,7 +130,7 @@ pub struct Segment {
     pub align: u64,
 }
 
-/// An address, and the header index of the output section that it belongs to; zero if it is absolute.
+/// An address, and the number of the output section that it belongs to; zero if it is absolute.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Place {
     pub address: u64,
@@ -202,7 +203,7 @@ impl Layout {
         self.made(made).map_or(0, |extent| extent.start.address)
     }
 
-    /// Each section with its header index.
+    /// Each section with its number.
     pub fn numbered(&self) -> impl DoubleEndedIterator<Item = (u32, &OutputSection)> {
         self.sections.iter().enumerate().map(|(index, section)| (index as u32 + 1, section))
     }
@@ -212,12 +213,12 @@ impl Layout {
     }
 
     fn new(material: &Material, sections: Vec<OutputSection>) -> Self {
-        let (segments, name_owners, patterns, statements, linker_places, faults) = Default::default();
+        let (segments, appendix, patterns, statements, linker_places, faults) = Default::default();
         let regions = &material.program.sections.placement.outline.regions;
         Self {
             sections,
             segments,
-            name_owners,
+            appendix,
             container: Container::of(material.program),
             base: 0,
             section_headers_offset: 0,
@@ -244,7 +245,7 @@ impl Layout {
         if !is_used.contains(&false) {
             return;
         }
-        // By old header index: the new one, and how many sections remain before it.
+        // By old number: the new one, and how many sections remain before it.
         let (mut numbers, mut before, mut count, mut last_loaded) = (vec![0], Vec::new(), 0, 1);
         for (section, &is_used) in self.sections.iter().zip(&is_used) {
             before.push(count as usize);

@@ -1,47 +1,47 @@
 //! `.shstrtab`. Under `-r` it can hold a million long names, so it is written in pieces, straight from the inputs.
 
-use super::{Layout, Made, OutputSection, Part};
+use super::{Layout, Made, OutputSection, Part, SECTIONS_IN_A_TASK};
 
-const NAMES_IN_A_PIECE: usize = 2048;
+/// The name of a section's `.rela` section ends with its own, so the two share their bytes.
+pub const RELA_PREFIX: &[u8] = b".rela";
+/// The offset of the one name that all groups have.
+pub const GROUP_NAME: u32 = 1;
+
+impl OutputSection {
+    fn name_prefix(&self) -> &'static [u8] {
+        if self.has_relocations { RELA_PREFIX } else { b"" }
+    }
+}
 
 impl Layout {
-    /// A section shares the end of its `.rela` section's name, and a run of groups share one name.
     pub(super) fn name_sections(&mut self) {
-        let mut is_shared = vec![false; self.sections.len()];
-        for rela in self.sections.iter().filter(|section| section.holds(Made::KeptRelocations)) {
-            is_shared[rela.info as usize - 1] = true;
-        }
-        let (mut end, mut owners, mut sizes) = (1u32, Vec::new(), vec![1]);
-        for index in (0..self.sections.len()).filter(|&index| !is_shared[index]) {
-            if let [.., previous, section] = &mut self.sections[..=index]
-                && previous.holds(Made::Group)
-                && section.holds(Made::Group)
-            {
-                section.name_offset = previous.name_offset;
-                continue;
+        let mut end = self.first_names().len() as u64;
+        let mut parts = vec![Part::made(Made::SectionNames, 0, end)];
+        for sections in self.sections.chunks_mut(SECTIONS_IN_A_TASK) {
+            let start = end;
+            for section in sections {
+                end += section.name_prefix().len() as u64;
+                section.name_offset = end as u32;
+                end += section.name.len() as u64 + 1;
             }
-            self.sections[index].name_offset = end;
-            let section @ &OutputSection { name, info, .. } = &self.sections[index];
-            end = end.wrapping_add(name.len() as u32 + 1);
-            if section.holds(Made::KeptRelocations) {
-                let relocated = &mut self.sections[info as usize - 1];
-                relocated.name_offset = end.wrapping_sub(relocated.name.len() as u32 + 1);
-            }
-            sizes.extend(owners.len().is_multiple_of(NAMES_IN_A_PIECE).then_some(0));
-            sizes[1 + owners.len() / NAMES_IN_A_PIECE] += name.len() as u64 + 1;
-            owners.push(index as u32);
+            parts.push(Part::made(Made::SectionNames, parts.len() as u32, end - start));
         }
-        self.name_owners = owners;
-        if let Some(table) = self.sections.iter_mut().rfind(|section| section.holds(Made::SectionNames)) {
-            table.parts =
-                sizes.into_iter().zip(0..).map(|(size, at)| Part::made(Made::SectionNames, at, size)).collect();
+        if let Some(table) = self.section_of_mut(Made::SectionNames) {
+            table.parts = parts;
         }
     }
 
-    /// The first piece is the empty name.
-    pub fn section_names(&self, piece: usize) -> impl Iterator<Item = &[u8]> {
-        let owners = piece.checked_sub(1).and_then(|piece| self.name_owners.chunks(NAMES_IN_A_PIECE).nth(piece));
-        let names = owners.into_iter().flatten().map(|&index| self.sections[index as usize].name);
-        names.chain(owners.is_none().then_some(&b""[..]))
+    fn first_names(&self) -> &'static [u8] {
+        if self.appendix.group_count == 0 { b"\0" } else { b"\0.group\0" }
+    }
+
+    pub fn write_section_names(&self, piece: usize, mut out: &mut [u8]) {
+        let Some(first) = piece.checked_sub(1) else { return out.copy_from_slice(self.first_names()) };
+        let sections = self.sections[first * SECTIONS_IN_A_TASK..].iter().take(SECTIONS_IN_A_TASK);
+        for bytes in sections.flat_map(|section| [section.name_prefix(), section.name, b"\0"]) {
+            let written;
+            (written, out) = out.split_at_mut(bytes.len());
+            written.copy_from_slice(bytes);
+        }
     }
 }

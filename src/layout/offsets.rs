@@ -117,13 +117,15 @@ impl Layout {
         if self.container == Container::Elf {
             for section in self.sections.iter_mut().filter(|it| !it.is_alloc() || program.config.is_relocatable()) {
                 // Only the linker's own tables are added or resized after addresses are assigned.
-                if !section.parts.iter().any(Part::is_run) && !section.is_alloc() {
+                if !section.is_alloc() && !section.parts.iter().any(Part::is_run) {
                     measure(section)?;
                 }
                 end = append(section, end)?;
             }
+            self.appendix.offset = align_up(end, elf::WORD);
+            end = self.appendix.offset + self.appendix.parts.last().map_or(0, |last| last.offset + last.size);
             self.section_headers_offset = align_up(end, elf::WORD);
-            end = self.section_headers_offset + ((self.sections.len() + 1) * size_of::<elf::Shdr>()) as u64;
+            end = self.section_headers_offset + u64::from(self.header_count()) * size_of::<elf::Shdr>() as u64;
         }
         self.file_size = end;
         for extent in self.made.iter_mut().flatten() {

@@ -15,7 +15,7 @@ pub struct OutputSection {
     pub other_flags: SectionFlags,
     pub align: u64,
     pub entry_size: u64,
-    /// The header indices that `sh_link` and `sh_info` hold, or another number for the latter.
+    /// The numbers of the sections that `sh_link` and `sh_info` name, or another number for the latter.
     pub link: u32,
     pub info: u32,
     /// The loader makes it read-only after relocating it.
@@ -23,6 +23,8 @@ pub struct OutputSection {
     pub is_execute_only: bool,
     /// It shares its addresses with the other sections of an `OVERLAY`.
     pub is_overlaid: bool,
+    /// It has a `.rela` section in the appendix.
+    pub has_relocations: bool,
     /// No script mentions it.
     pub is_orphan: bool,
     /// Where the program uses it, and where it is put for the program to find.
@@ -63,7 +65,7 @@ pub enum Content {
 const _: () = assert!(Made::COUNT <= u64::BITS as usize);
 
 impl OutputSection {
-    pub(super) fn new(name: &'static [u8]) -> Self {
+    pub fn new(name: &'static [u8]) -> Self {
         Self {
             name,
             name_offset: 0,
@@ -77,6 +79,7 @@ impl OutputSection {
             is_relro: false,
             is_execute_only: false,
             is_overlaid: false,
+            has_relocations: false,
             is_orphan: false,
             address: 0,
             load_address: 0,

@@ -10,6 +10,7 @@ use crate::{parallel, trace};
 
 /// With its inputs, a block fits in a core's own cache.
 const BLOCK_SIZE: u64 = 256 << 10;
+const HEADERS_IN_A_BLOCK: usize = BLOCK_SIZE as usize / size_of::<Shdr>();
 /// A longer gap is left as a hole.
 const LONGEST_GAP: u64 = 64 << 10;
 /// A larger section is written in slices, so that it does not keep one thread busy while the others wait.
@@ -26,7 +27,7 @@ pub struct Block {
 pub struct Item {
     pub offset: u64,
     pub size: u64,
-    /// An index of the layout's sections, which is out of range for headers.
+    /// An index of the layout's sections, which is out of range for headers and the appendix.
     pub section: usize,
     pub source: Source,
 }
@@ -49,7 +50,12 @@ pub struct Slice {
 pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
     let _phase = trace::phase!("Plan blocks");
     let layout = image.layout;
-    let mut items = parallel::room(2 + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>());
+    let appendix = &layout.appendix;
+    let mut items = parallel::room(
+        2 + appendix.parts.len()
+            + layout.header_count() as usize / HEADERS_IN_A_BLOCK
+            + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>(),
+    );
     if layout.container != Container::Binary {
         items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
     }
@@ -67,6 +73,12 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
         }
     }
     if layout.container == Container::Elf {
+        items.extend(appendix.parts.iter().map(|part| Item {
+            offset: appendix.offset + part.offset,
+            size: part.size,
+            section: usize::MAX,
+            source: Source::Part(part.content),
+        }));
         let size = layout.file_size - layout.section_headers_offset;
         items.extend((0..size).step_by(BLOCK_SIZE as usize).map(|start| Item {
             offset: layout.section_headers_offset + start,

@@ -31,16 +31,12 @@ pub fn entry_point(image: &Image) -> u64 {
     })
 }
 
-fn names_index(layout: &Layout) -> u32 {
-    layout.made(Made::SectionNames).map_or(0, |names| names.start.section)
-}
-
 pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
     let (program, layout) = (image.program, image.layout);
     let (header, segments) = out.split_at_mut(size_of::<Ehdr>());
     let size = |size: usize| U16::new(LE, size as u16);
     let (section_count, names) = match layout.container {
-        Container::Elf => (layout.sections.len() + 1, names_index(layout)),
+        Container::Elf => (layout.header_count() as usize, layout.header_index_of(Made::SectionNames)),
         Container::ElfWithoutSections | Container::Binary => (0, 0),
     };
     let (kind, has_segments) = match program.mode.is_pic {
@@ -94,23 +90,31 @@ fn os_abi(image: &Image) -> elf::OsAbi {
     }
 }
 
-pub fn write_section_headers(layout: &Layout, first: usize, out: &mut [u8]) {
-    let write_from = |first: usize, headers: &mut [Shdr]| {
-        headers.iter_mut().zip(&layout.sections[first - 1..]).for_each(|(out, section)| *out = section_header(section));
-    };
-    if first != 0 {
-        return write_from(first, elf::records_mut(out));
+/// From the header with the index `first` on.
+pub fn write_section_headers(image: &Image, first: usize, out: &mut [u8]) {
+    let (layout, tables) = (image.layout, &image.synthetic.tables);
+    let (groups, relas) = (layout.appendix.group_count as usize, layout.appendix.rela_count as usize);
+    let first_rela = groups + layout.appendix.relas_after as usize;
+    for (out, index) in elf::records_mut::<Shdr>(out).iter_mut().zip(first..) {
+        *out = match index.checked_sub(1) {
+            None => null_header(layout),
+            Some(at) if at < groups => section_header(layout, &tables.group_header(layout, at)),
+            Some(at) if at < first_rela => section_header(layout, &layout.sections[at - groups]),
+            Some(at) if at < first_rela + relas => section_header(layout, &tables.rela_header(layout, at - first_rela)),
+            Some(at) => section_header(layout, &layout.sections[at - groups - relas]),
+        };
     }
-    out[..size_of::<Shdr>()].fill(0);
-    let [null, headers @ ..] = elf::records_mut::<Shdr>(out) else { return };
-    // Numbers that are too large for the file header go in the null section's.
-    let if_wide = |number: u32| if number < elf::SHN_LORESERVE.into() { 0 } else { number };
-    null.sh_size = U64::new(LE, if_wide(layout.sections.len() as u32 + 1).into());
-    null.sh_link = U32::new(LE, if_wide(names_index(layout)));
-    write_from(1, headers);
 }
 
-fn section_header(section: &OutputSection) -> Shdr {
+/// Numbers that are too large for the file header go here.
+fn null_header(layout: &Layout) -> Shdr {
+    let if_wide = |number: u32| if number < elf::SHN_LORESERVE.into() { 0 } else { number };
+    let size = if_wide(layout.header_count()).into();
+    let null = OutputSection { kind: elf::SHT_NULL, align: 0, size, ..OutputSection::new(b"") };
+    Shdr { sh_link: U32::new(LE, if_wide(layout.header_index_of(Made::SectionNames))), ..section_header(layout, &null) }
+}
+
+fn section_header(layout: &Layout, section: &OutputSection) -> Shdr {
     let names_section = section.kind == elf::SHT_RELA && section.info != 0;
     Shdr {
         sh_name: U32::new(LE, section.name_offset),
@@ -124,8 +128,8 @@ fn section_header(section: &OutputSection) -> Shdr {
         sh_addr: U64::new(LE, section.address),
         sh_offset: U64::new(LE, section.offset),
         sh_size: U64::new(LE, section.size),
-        sh_link: U32::new(LE, section.link),
-        sh_info: U32::new(LE, section.info),
+        sh_link: U32::new(LE, layout.header_index(section.link)),
+        sh_info: U32::new(LE, if names_section { layout.header_index(section.info) } else { section.info }),
         sh_addralign: U64::new(LE, section.align),
         sh_entsize: U64::new(LE, section.entry_size),
     }

@@ -133,7 +133,7 @@ impl Writer<'_> {
         let image = &self.image;
         let object = match &item.source {
             Source::FileHeaders => return headers::write_file_headers(image, self.entry, out),
-            &Source::SectionHeaders(first) => return headers::write_section_headers(image.layout, first, out),
+            &Source::SectionHeaders(first) => return headers::write_section_headers(image, first, out),
             &Source::Part(Content::Made { made, piece }) => {
                 faults.extend(image.write_made(made, piece as usize, out).err());
                 image.object_of(made, piece as usize)

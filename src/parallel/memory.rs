@@ -26,24 +26,3 @@ fn fetch<T: Send>(items: &mut [T]) {
         map_items("Fetch memory", shares, |_| Detail::None, |_, share| pages::make_resident(share));
     }
 }
-
-/// The items of all `sources`, one after another. Each is a task, and comes with the number of its items.
-pub fn concat<T: Send>(task: &'static str, sources: Vec<(usize, impl Iterator<Item = T> + Send)>) -> Vec<T> {
-    let total = sources.iter().map(|source| source.0).sum();
-    let mut results = room(total);
-    let mut rest = &mut results.spare_capacity_mut()[..total];
-    let shares = sources.into_iter().filter_map(|(count, source)| Some((rest.split_off_mut(..count)?, source)));
-    map_items(
-        task,
-        shares.collect(),
-        |_| Detail::None,
-        |_, (share, mut items)| {
-            share
-                .iter_mut()
-                .for_each(|slot| _ = slot.write(items.next().expect("a source has as many items as it said")));
-        },
-    );
-    // SAFETY: the shares cover the first `total` slots, and each task has written all of its share.
-    unsafe { results.set_len(total) };
-    results
-}

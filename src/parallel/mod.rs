@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub use memory::{concat, room, table};
+pub use memory::{room, table};
 pub use pool::{release_tokens, start, threads, threads_used};
 pub use queue::{Queue, drain};
 
@@ -128,8 +128,9 @@ struct Tasks<'a> {
 }
 
 /// Keeps a value that threads write away from those that they only read.
+#[derive(Default)]
 #[repr(align(128))]
-struct OwnCacheLine<T>(T);
+pub struct OwnCacheLine<T>(pub T);
 
 impl Tasks<'_> {
     /// Ends the task in hand and starts the next.

@@ -1,7 +1,7 @@
 //! Rewriting an input's relocations for the output: new offsets, new symbol numbers, and new addends where the symbol
 //! is a section's.
 
-use super::Tables;
+use super::{Piece, Tables};
 use crate::arch::Fault;
 use crate::diagnostic::{Error, Result};
 use crate::eh_frame::Record;
@@ -34,10 +34,18 @@ pub fn stretches<'a>(
 }
 
 impl Tables {
-    pub fn write_relocations(&self, image: &Image, piece: usize, mut out: &mut [Rela]) -> Result<()> {
-        let (locator, file) = (image.locator, self.object_of(piece));
-        let object = &self.objects[file];
-        let piece = &object.pieces[piece - object.first_piece as usize];
+    pub fn write_relocations(&self, image: &Image, bundle: usize, mut out: &mut [Rela]) -> Result<()> {
+        let (file, pieces) = (self.object_of(bundle), &self.bundles[bundle].pieces);
+        for piece in &self.objects[file].pieces[pieces.start as usize..pieces.end as usize] {
+            let written;
+            (written, out) = out.split_at_mut(piece.relocs.len());
+            self.write_piece(image, file, piece, written)?;
+        }
+        Ok(())
+    }
+
+    fn write_piece(&self, image: &Image, file: usize, piece: &Piece, mut out: &mut [Rela]) -> Result<()> {
+        let locator = image.locator;
         for &id in locator.runs.members(file as u32, piece.run) {
             let section = image.program.sections.objects[file].get(id);
             let (start, emitter) =
@@ -96,8 +104,7 @@ impl Emitter<'_> {
         locator.kept.merged.locate_all(batch[0].0, &offsets[..batch.len()], |at, home| {
             let out = &mut out[batch[at].1];
             match home.map(|home| locator.home(home)) {
-                Some(Place { address, section }) => {
-                    let number = section - self.tables.group_count();
+                Some(Place { address, section: number }) => {
                     let addend = address.wrapping_sub(self.tables.section_addresses[number as usize - 1]);
                     *out = elf::rela(out.offset(), out.kind(), number, addend);
                 }

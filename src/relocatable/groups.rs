@@ -1,10 +1,12 @@
 //! Section groups under `-r`. The next link must still be able to drop one whole, so each member is an output section
 //! of its own.
 
+use std::ops::Range;
+
 use super::Tables;
 use crate::elf::{self, LE, ShdrFields};
 use crate::input::Group;
-use crate::layout::{Kept, Locator, Made, OutputSection, Part};
+use crate::layout::{Kept, Layout, Locator};
 use crate::sections::placement::Slot;
 use crate::sections::{ObjectSections, SectionId};
 use crate::symbols::Program;
@@ -18,7 +20,9 @@ pub struct KeptGroup<'a> {
 pub struct Contents {
     is_comdat: bool,
     /// The number of its signature.
-    signature: u32,
+    pub signature: u32,
+    /// Its place in the appendix.
+    pub bytes: Range<u64>,
     /// The numbers of its members' section symbols.
     members: Vec<u32>,
 }
@@ -46,28 +50,27 @@ pub fn contents(locator: &Locator, file: usize, number: impl Fn(usize, usize) ->
     let describe = |(ordinal, group): (usize, KeptGroup)| Contents {
         is_comdat: group.group.signature.is_some(),
         signature: number(ordinal, group.signature),
+        bytes: 0..0,
         members: group.members(sections, locator.kept).filter_map(|id| Some(locator.section(id)?.section)).collect(),
     };
     kept_groups(locator.program, locator.kept, file).enumerate().map(describe).collect()
 }
 
 impl Contents {
-    pub(super) fn header(&self, piece: u32, tables: &Tables) -> OutputSection {
-        let part = Part::made(Made::Group, piece, 4 * self.words(tables).count() as u64);
-        OutputSection { info: self.signature, ..OutputSection::made(Made::Group, vec![part]) }
-    }
-
-    /// Its flags, and the header indices of its members and their relocations.
-    fn words(&self, tables: &Tables) -> impl Iterator<Item = u32> {
-        let indices = |&member: &u32| [member + tables.group_count(), tables.rela_indices[member as usize - 1]];
-        let flags = if self.is_comdat { elf::GRP_COMDAT.0 } else { 0 };
-        [flags].into_iter().chain(self.members.iter().flat_map(indices).filter(|&index| index != 0))
+    pub fn place(&mut self, offset: &mut u64, rela_indices: &[u32]) {
+        let relas = self.members.iter().filter(|&&member| rela_indices[member as usize - 1] != 0);
+        self.bytes = *offset..*offset + 4 * (1 + self.members.len() + relas.count()) as u64;
+        *offset = self.bytes.end;
     }
 }
 
 impl Tables {
-    pub fn group_words(&self, piece: usize) -> impl Iterator<Item = u32> {
-        let object = &self.objects[self.group_owners[piece] as usize];
-        object.groups[piece - object.first_group as usize].words(self)
+    /// For each of an object's groups: its flags, and the header indices of its members and their relocations.
+    pub fn group_words(&self, layout: &Layout, file: usize) -> impl Iterator<Item = u32> {
+        let indices = move |&member: &u32| [layout.header_index(member), self.rela_indices[member as usize - 1]];
+        self.objects[file].groups.iter().flat_map(move |group| {
+            let flags = if group.is_comdat { elf::GRP_COMDAT.0 } else { 0 };
+            [flags].into_iter().chain(group.members.iter().flat_map(indices).filter(|&index| index != 0))
+        })
     }
 }

@@ -28,11 +28,6 @@ impl InputFlags {
         Self { any: self.any | other.any, all: self.all & other.all, entry_size }
     }
 
-    /// A section's relocations belong to its group.
-    pub fn group_flag(self) -> SectionFlags {
-        SectionFlags(self.all & elf::SHF_GROUP.0)
-    }
-
     pub fn pass_on_to(self, section: &mut OutputSection) {
         let unanimous = elf::SHF_GROUP.0 | elf::SHF_EXCLUDE.0 | elf::SHF_AARCH64_PURECODE.0;
         section.other_flags = SectionFlags(self.all & unanimous | self.any & elf::SHF_GNU_RETAIN.0);

@@ -8,6 +8,7 @@
 //! symbols           null | one for each of the layout's sections | locals | globals
 //! ```
 
+mod appendix;
 mod emit;
 mod groups;
 mod headers;
@@ -18,11 +19,10 @@ pub use groups::kept_groups;
 use headers::InputFlags;
 
 use crate::elf::{self, SymFields};
-use crate::layout::{Batch, Content, Layout, Locator, Made, OutputSection, Part, SECTIONS_IN_A_TASK};
-use crate::parallel;
+use crate::layout::{Layout, Locator, OutputSection};
 use crate::sections::Kind;
 use crate::synthetic::SymbolNumbers;
-use crate::trace::{self, Detail};
+use crate::trace;
 
 /// A piece of a `.rela` section holds at most this many relocations of one input section.
 const LONGEST_PIECE: usize = 8192;
@@ -31,8 +31,9 @@ const LONGEST_PIECE: usize = 8192;
 #[derive(Default)]
 pub struct Tables {
     objects: Vec<ObjectTables>,
-    /// For each piece of a `.rela` section, and for each group: its object.
-    piece_owners: Vec<u32>,
+    relas: Vec<appendix::RelaSection>,
+    bundles: Vec<appendix::Bundle>,
+    /// For each group, its object.
     group_owners: Vec<u32>,
     /// The address of the section that each section symbol stands for, from symbol 1 on.
     section_addresses: Vec<u64>,
@@ -47,7 +48,7 @@ struct ObjectTables {
     runs: Vec<(Range<u32>, InputFlags)>,
     pieces: Vec<Piece>,
     groups: Vec<groups::Contents>,
-    first_piece: u32,
+
     first_group: u32,
 }
 
@@ -55,17 +56,6 @@ struct ObjectTables {
 struct Piece {
     run: u32,
     relocs: Range<usize>,
-}
-
-/// For each section that has a symbol, in batches.
-pub struct Additions(Vec<Vec<Addition>>);
-
-struct Addition {
-    /// What the section takes from its inputs.
-    flags: Option<InputFlags>,
-    /// No parts if it has no `.rela` section.
-    rela_name: &'static [u8],
-    rela_parts: Vec<Part>,
 }
 
 /// How many sections get a section symbol: all that precede the symbol and string tables.
@@ -76,105 +66,27 @@ pub fn section_symbol_count(layout: &Layout) -> usize {
 }
 
 impl Tables {
-    /// Until the additions are made, a section's header index is also the number of its symbol.
-    pub fn plan(locator: &Locator, numbers: &SymbolNumbers) -> (Self, Additions) {
+    /// [`Self::append_to`] must follow. A section's number is also that of its symbol.
+    pub fn plan(locator: &Locator, numbers: &SymbolNumbers) -> Self {
         let _phase = trace::phase!("Plan relocation sections");
-        let objects =
+        let mut objects =
             locator.program.map_objects("Count relocations", |file| ObjectTables::new(locator, numbers, file));
-        let sections = &locator.layout.sections[..section_symbol_count(locator.layout)];
-        let section_addresses = sections.iter().map(|section| section.address).collect();
-        let mut tables = Self { objects, section_addresses, ..Self::default() };
-        for (object, file) in tables.objects.iter_mut().zip(0..) {
-            (object.first_piece, object.first_group) =
-                (tables.piece_owners.len() as u32, tables.group_owners.len() as u32);
-            tables.piece_owners.extend(std::iter::repeat_n(file, object.pieces.len()));
-            tables.group_owners.extend(std::iter::repeat_n(file, object.groups.len()));
+        let mut group_owners = Vec::new();
+        for (object, file) in objects.iter_mut().zip(0..) {
+            object.first_group = group_owners.len() as u32;
+            group_owners.extend(std::iter::repeat_n(file, object.groups.len()));
         }
-
-        let described: Vec<Vec<_>> = parallel::map_items(
-            "Describe relocation sections",
-            sections.chunks(SECTIONS_IN_A_TASK).collect(),
-            |_| Detail::None,
-            |_, sections| sections.iter().map(|section| tables.describe(section)).collect(),
-        );
-        let mut last_index = (tables.group_owners.len() + sections.len()) as u32;
-        let number = |addition: &Addition| {
-            last_index += u32::from(!addition.rela_parts.is_empty());
-            if addition.rela_parts.is_empty() { 0 } else { last_index }
-        };
-        tables.rela_indices = described.iter().flatten().map(number).collect();
-        (tables, Additions(described))
+        Self { objects, group_owners, ..Self::default() }
     }
 
-    fn describe(&self, section: &OutputSection) -> Addition {
-        let (mut flags, mut parts) = (None::<InputFlags>, Vec::with_capacity(section.parts.len()));
-        for part in &section.parts {
-            let Content::Run { file, index } = part.content else { continue };
-            let object = &self.objects[file as usize];
-            let (pieces, own) = &object.runs[index as usize];
-            flags = Some(flags.map_or(*own, |flags| flags.and(*own)));
-            parts.extend(pieces.clone().take_while(|_| section.has_bytes()).map(|piece| {
-                let size = object.pieces[piece as usize].relocs.len() as u64 * elf::RELA_SIZE;
-                Part::made(Made::KeptRelocations, object.first_piece + piece, size)
-            }));
-        }
-        let rela_name: &[u8] = if parts.is_empty() { b"" } else { [b".rela", section.name].concat().leak() };
-        Addition { flags, rela_name, rela_parts: parts }
-    }
-
-    /// The object that a piece of a `.rela` section comes from.
-    pub fn object_of(&self, piece: usize) -> usize {
-        self.piece_owners[piece] as usize
-    }
-
-    /// The header indices of the sections with symbols follow this many.
-    pub fn group_count(&self) -> u32 {
-        self.group_owners.len() as u32
+    /// The object that a part of the `.rela` sections comes from.
+    pub fn object_of(&self, bundle: usize) -> usize {
+        self.bundles[bundle].file as usize
     }
 
     /// The header index of one of an object's kept groups.
     pub fn group_index(&self, file: usize, ordinal: u32) -> u32 {
         1 + self.objects[file].first_group + ordinal
-    }
-}
-
-impl Additions {
-    pub fn add_to(self, layout: &mut Layout, tables: &Tables, is_relocatable: bool) {
-        let _phase = trace::phase!("Add relocation sections");
-        let tasks = layout.sections.chunks_mut(SECTIONS_IN_A_TASK).zip(&self.0).filter(|_| is_relocatable);
-        parallel::map_items(
-            "Pass on flags",
-            tasks.collect(),
-            |_| Detail::None,
-            |_, (sections, additions)| {
-                for (section, addition) in sections.iter_mut().zip(additions) {
-                    addition.flags.inspect(|flags| flags.pass_on_to(section));
-                }
-            },
-        );
-        let (count, shift) = (tables.rela_indices.len(), tables.group_count());
-        let rela_count = tables.rela_indices.iter().filter(|&&index| index != 0).count();
-        let symbols = layout.made(Made::Symbols).map_or(0, |table| table.start.section);
-        let link = symbols + shift + if symbols as usize > count { rela_count as u32 } else { 0 };
-
-        let groups = tables.objects.iter().filter(|object| !object.groups.is_empty()).map(|object| -> Batch {
-            let groups = object.groups.iter().zip(object.first_group..);
-            (
-                object.groups.len(),
-                Box::new(groups.map(|(group, piece)| OutputSection { link, ..group.header(piece, tables) })),
-            )
-        });
-        let rela = |(Addition { flags, rela_name: name, rela_parts }, info)| {
-            let other_flags = flags.unwrap_or_default().group_flag();
-            OutputSection { name, link, info, other_flags, ..OutputSection::made(Made::KeptRelocations, rela_parts) }
-        };
-        let batches = self.0.into_iter().zip(tables.rela_indices.chunks(SECTIONS_IN_A_TASK));
-        let relas =
-            batches.zip((1 + shift..).step_by(SECTIONS_IN_A_TASK)).map(|((additions, indices), first)| -> Batch {
-                let relocated = additions.into_iter().zip(first..).filter(|(own, _)| !own.rela_parts.is_empty());
-                (indices.iter().filter(|&&index| index != 0).count(), Box::new(relocated.map(rela)))
-            });
-        layout.insert_sections(groups.collect(), count, relas.collect());
     }
 }
 
@@ -205,6 +117,6 @@ impl ObjectTables {
         let groups = groups::contents(locator, file, |ordinal, signature| {
             symbol_numbers.of_signature(file, ordinal).unwrap_or_else(|| numbers[signature])
         });
-        Self { numbers, runs, pieces, groups, first_piece: 0, first_group: 0 }
+        Self { numbers, runs, pieces, groups, first_group: 0 }
     }
 }

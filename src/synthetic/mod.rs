@@ -42,7 +42,7 @@ pub struct Synthetic {
     relocations: dynamic_relocations::Relocations,
     dynamic: dynamic::Dynamic,
     symbol_table: symbol_table::SymbolTable,
-    tables: Tables,
+    pub tables: Tables,
     gdb_index: GdbIndex,
     pub thunks: Thunks,
 }
@@ -120,10 +120,8 @@ impl Synthetic {
         let keeps_relocations = program.config.keeps_relocations() && layout.made(Made::Symbols).is_some();
         if keeps_relocations {
             self.symbol_table.add_section_symbols(layout, relocatable::section_symbol_count(layout));
-            let additions;
-            (self.tables, additions) =
-                Tables::plan(&Locator::new(program, kept, runs, layout), &self.symbol_table.numbers(program));
-            additions.add_to(layout, &self.tables, program.config.is_relocatable());
+            self.tables = Tables::plan(&Locator::new(program, kept, runs, layout), &self.symbol_table.numbers(program));
+            self.tables.append_to(layout, program.config.is_relocatable());
         }
         if self.symbol_table.add_wide_indices(layout) || keeps_relocations {
             layout.settle(program)?;
@@ -188,11 +186,11 @@ impl Image<'_> {
             Made::Comment => out.copy_from_slice(COMMENT.as_bytes()),
             Made::GdbIndex => self.synthetic.gdb_index.write(self.locator, piece, out),
             Made::Compressed => out.copy_from_slice(&self.compressed[piece]),
-            Made::Group => write_all(out, tables.group_words(piece).map(u32::to_le_bytes)),
+            Made::Group => write_all(out, tables.group_words(self.layout, piece).map(u32::to_le_bytes)),
             Made::KeptRelocations => return tables.write_relocations(self, piece, elf::records_mut(out)),
             Made::Symbols => symbol_table.write_symbols(self, piece, elf::records_mut(out)),
             Made::WideSectionIndices => symbol_table.write_wide_indices(self, piece, out),
-            Made::SectionNames => write_names(out, self.layout.section_names(piece)),
+            Made::SectionNames => self.layout.write_section_names(piece, out),
             Made::Strings => symbol_table.write_strings(piece, out),
         }
         Ok(())

@@ -11,7 +11,7 @@ pub struct Record {
     bind: SymbolBind,
     kind: SymbolType,
     other: SymbolOther,
-    /// `None` if it is undefined.
+    /// A header index; `None` if it is undefined.
     section: Option<u32>,
     value: u64,
     size: u64,
@@ -28,8 +28,19 @@ impl Record {
 
     /// A local symbol that only marks a place.
     pub fn of_place(image: &Image, kind: SymbolType, place: Place) -> Self {
-        Self { bind: elf::STB_LOCAL, kind, other: SymbolOther(0), section: None, value: 0, size: 0 }
-            .at(image, Some(place))
+        Self { kind, ..Self::of_header(0) }.at(image, Some(place))
+    }
+
+    /// A local symbol at the start of the section with this header index.
+    pub fn of_header(index: u32) -> Self {
+        Self {
+            bind: elf::STB_LOCAL,
+            kind: elf::STT_NOTYPE,
+            other: SymbolOther(0),
+            section: Some(index),
+            value: 0,
+            size: 0,
+        }
     }
 
     #[inline]
@@ -89,7 +100,11 @@ impl Record {
     fn at(self, image: &Image, place: Option<Place>) -> Self {
         let Some(place) = place else { return self };
         let base = if self.kind == elf::STT_TLS { image.layout.tls.start } else { 0 };
-        Self { section: Some(place.section), value: place.address.wrapping_sub(base), ..self }
+        Self {
+            section: Some(image.layout.header_index(place.section)),
+            value: place.address.wrapping_sub(base),
+            ..self
+        }
     }
 
     /// What `.symtab_shndx` holds for it.

@@ -2,12 +2,11 @@
 //!
 //! A huge page usually costs a fifth of the small pages that it replaces. It costs three times as much as they do if the
 //! kernel must first compact memory, or if a virtual machine has handed its free huge pages back to the host. So the
-//! first touch of each is timed, and after a slow one the link takes small pages, many at a time.
+//! first touch of each is timed, and once they have been slow the link takes small pages, many at a time.
 
 use std::ptr::null_mut;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 
 use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 use rustix::time::{ClockId, clock_gettime};
@@ -18,8 +17,12 @@ pub const HUGE_PAGE: usize = 2 << 20;
 /// A larger block of zeros may be a table with room to spare, so its pages wait until they are touched.
 pub const LARGEST_RESIDENT_ZEROS: usize = 1 << 20;
 
-/// Ten times what clearing a huge page takes.
-const SLOW_FAULT: Duration = Duration::from_micros(1500);
+/// About what small pages of the same size cost, with the misses of the TLB that follow.
+const FAIR_COST_NS: i64 = 1_000_000;
+/// How far the recent huge pages may have cost more than that in all, or count as having cost less.
+const TOLERANCE_NS: i64 = 1_200_000;
+
+static EXCESS_NS: AtomicI64 = AtomicI64::new(0);
 
 static ARE_SMALL: AtomicBool = AtomicBool::new(false);
 /// The latest mappings, which are the ones that may still have untouched pages: address and size.
@@ -48,7 +51,10 @@ pub fn make_resident<T>(block: *const [T]) {
         // The thread's own clock stands still while another process has the core.
         let started = clock_gettime(ClockId::ThreadCPUTime);
         advise((next, 1), Advice::LinuxPopulateWrite);
-        if Duration::try_from(clock_gettime(ClockId::ThreadCPUTime) - started).is_ok_and(|time| time > SLOW_FAULT) {
+        let time = clock_gettime(ClockId::ThreadCPUTime) - started;
+        let excess = EXCESS_NS.load(Relaxed) + time.tv_sec * 1_000_000_000 + time.tv_nsec - FAIR_COST_NS;
+        EXCESS_NS.store(excess.max(-TOLERANCE_NS), Relaxed);
+        if excess > TOLERANCE_NS {
             ARE_SMALL.store(true, Relaxed);
             lock(&RECENT).iter().for_each(|&mapping| advise(mapping, Advice::LinuxNoHugepage));
         }

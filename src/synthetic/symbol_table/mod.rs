@@ -123,7 +123,7 @@ impl SymbolTable {
 
     /// Adds `.symtab_shndx` if a section's index may not fit in a symbol, and says whether it did.
     pub fn add_wide_indices(&self, layout: &mut Layout) -> bool {
-        let count = layout.sections.len();
+        let count = layout.header_count() - 1;
         let Some(symbols) = layout.made(Made::Symbols).filter(|_| count >= elf::SHN_LORESERVE.into()) else {
             return false;
         };
@@ -195,8 +195,7 @@ impl Piece {
             Symbol::Null => None,
             Symbol::Local(index) => Some(Record::of_local(image, self.object?, index as usize)),
             Symbol::Global(id) | Symbol::Alias(id) => Some(Record::of_global(image, id)),
-            Symbol::Section(number) => {
-                let section = number + image.synthetic.tables.group_count();
+            Symbol::Section(section) => {
                 let address = image.layout.sections[section as usize - 1].address;
                 Some(Record::of_place(image, elf::STT_SECTION, Place { address, section }))
             }
@@ -204,8 +203,7 @@ impl Piece {
                 Some(Record::of_place(image, elf::STT_NOTYPE, image.layout.islands[island as usize]))
             }
             Symbol::Signature(group) => {
-                let section = image.synthetic.tables.group_index(self.object?, group);
-                Some(Record::of_place(image, elf::STT_NOTYPE, Place { address: 0, section }))
+                Some(Record::of_header(image.synthetic.tables.group_index(self.object?, group)))
             }
         }
     }
