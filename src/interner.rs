@@ -35,6 +35,8 @@ pub struct Interner {
     next: AtomicU32,
     /// IDs that writers reserved and did not use.
     spare: Mutex<Vec<Range<u32>>>,
+    /// Held to grow the table.
+    growth: Mutex<()>,
 }
 
 /// An interner that is no longer shared with writers.
@@ -67,7 +69,12 @@ impl Interner {
     }
 
     pub fn reopen(table: Table) -> Self {
-        Self { next: AtomicU32::new(table.id_limit), table: RwLock::new(table), spare: Mutex::default() }
+        Self {
+            next: AtomicU32::new(table.id_limit),
+            table: RwLock::new(table),
+            spare: Mutex::default(),
+            growth: Mutex::default(),
+        }
     }
 
     pub fn writer(&self) -> Writer<'_> {
@@ -103,6 +110,11 @@ impl Interner {
 
     #[cold]
     fn grow(&self) {
+        // Once another thread has grown it, asking for the write lock would mean waiting until that thread's task ends.
+        let _turn = lock(&self.growth);
+        if self.has_room(&self.table.read().unwrap_or_else(PoisonError::into_inner)) {
+            return;
+        }
         let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
         while !self.has_room(&table) {
             table.double();

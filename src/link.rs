@@ -25,8 +25,7 @@ pub fn link(config: &Config) -> Result<u64> {
     let program = &Program { config, mode, inputs: &inputs, files: &files, sections: &sections, symbols: &symbols };
     explain::trace_symbols(program)?;
     explain::check_duplicates(program)?;
-    let mut bindings = program.bind()?;
-    let frames = eh_frame::split(program, &bindings)?;
+    let (mut bindings, frames) = program.bind(eh_frame::split).map(|(bindings, frames)| (bindings, Frames(frames)))?;
     let decisions = Decisions::new(program);
     explain::why_live(program, &bindings, &frames, &decisions)?;
 

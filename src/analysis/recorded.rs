@@ -12,6 +12,7 @@ use super::model::{CounterSample, InputRow, Lane, Link, Outcome, Slice, SliceFac
 use super::nesting::{self, Tally};
 use super::{json, plugin};
 use crate::diagnostic::warn;
+use crate::parallel;
 use crate::trace::{self, Detail, Kind, LaneRecords, Record, Recording};
 
 /// The version of the `link` record.
@@ -33,7 +34,8 @@ struct Builder<'a> {
     granularity_us: u64,
     strings: Strings,
     names: HashMap<*const str, Text>,
-    details: HashMap<Detail, Text>,
+    /// By ID. Nearly all details are inputs, and each comes up in every phase.
+    inputs: Vec<Text>,
     activity: Activity,
     /// For each region, the name of a thread's run of tasks in it.
     run_names: Vec<Text>,
@@ -42,6 +44,25 @@ struct Builder<'a> {
 }
 
 pub fn to_trace(recording: &Recording, setting: Setting) -> Trace {
+    const ROWS_IN_A_TASK: usize = 256;
+    let costs = trace::input_costs();
+    let tasks: Vec<_> = costs.chunks(ROWS_IN_A_TASK).collect();
+    let describe = |task: usize| tasks[task].iter().map(input_row).collect::<Vec<_>>();
+    let side = ("Make slices", || without_inputs(recording, setting));
+    let (mut trace, rows) = parallel::map_beside(side, "Describe inputs", tasks.len(), |_| Detail::None, describe);
+    if let Some(link) = &mut trace.link {
+        link.inputs.reserve_exact(costs.len());
+        rows.into_iter().for_each(|rows| link.inputs.extend(rows));
+    }
+    trace
+}
+
+fn input_row(cost: &trace::InputCost) -> InputRow {
+    let trace::InputCost { name, time_ns, bytes_read, bytes_kept, debug_bytes } = *cost;
+    InputRow { path: name.path(), time_us: (time_ns + 500) / 1000, bytes_read, bytes_kept, debug_bytes }
+}
+
+fn without_inputs(recording: &Recording, setting: Setting) -> Trace {
     let Setting { argv, link, granularity_us } = setting;
     let mut builder = Builder {
         recording,
@@ -49,7 +70,7 @@ pub fn to_trace(recording: &Recording, setting: Setting) -> Trace {
         granularity_us,
         strings: Strings::default(),
         names: HashMap::new(),
-        details: HashMap::new(),
+        inputs: Vec::new(),
         activity: Activity { threads: link.threads, ..Activity::default() },
         run_names: Vec::new(),
         tally: Tally::default(),
@@ -189,13 +210,23 @@ impl Builder<'_> {
         if (slice.duration < self.granularity_us || is_tiny_task) && !is_unfinished {
             return None;
         }
-        slice.detail = *self.details.entry(record.detail).or_insert_with(|| self.strings.add(&record.detail.resolve()));
+        slice.detail = self.detail(record.detail);
         if category.is_phase() || is_unfinished {
             let unfinished = is_unfinished.then_some(self.outcome);
             let facts = SliceFacts { unfinished, ..self.facts(record.kind, span, slice.duration) };
             slice.args = self.strings.add(&json::to_members(&facts));
         }
         Some(slice)
+    }
+
+    fn detail(&mut self, detail: Detail) -> Text {
+        let Detail::Input(id) = detail else { return self.strings.add(&detail.resolve()) };
+        self.inputs.resize(self.inputs.len().max(id as usize + 1), Text::NONE);
+        let text = &mut self.inputs[id as usize];
+        if *text == Text::NONE {
+            *text = self.strings.add(&detail.resolve());
+        }
+        *text
     }
 
     /// Slices for the main thread's own work between the loops and inner phases of a phase, so that no gap is unnamed.
@@ -260,13 +291,6 @@ impl Builder<'_> {
         let Recording { end_ns, usage, .. } = *self.recording;
         let (time, serial_work) = self.activity.over(0..end_ns);
         let thread_us = time.in_microseconds(link.threads * (end_ns / 1000));
-        let row = |cost: trace::InputCost| InputRow {
-            path: cost.path,
-            time_us: (cost.time_ns + 500) / 1000,
-            bytes_read: cost.bytes_read,
-            bytes_kept: cost.bytes_kept,
-            debug_bytes: cost.debug_bytes,
-        };
         Link {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -277,7 +301,7 @@ impl Builder<'_> {
             major_faults: usage.major_faults,
             thread_us,
             serial_work_us: Some((serial_work / 1000).min(thread_us.useful)),
-            inputs: trace::input_costs().into_iter().map(row).collect(),
+
             ..link
         }
     }

@@ -10,12 +10,12 @@ use std::ops::Range;
 
 pub use compact::{CompactFrames, compact};
 
-use crate::diagnostic::{Result, gather};
+use crate::args;
+use crate::diagnostic::Result;
 use crate::elf::{self, Rela, RelaFields};
 use crate::sections::{ObjectSections, SectionId};
-use crate::symbols::{Binding, Bindings, Program};
+use crate::symbols::{Binding, Program};
 use crate::sys::cpu::{prefetch, prefetch_table};
-use crate::{args, trace};
 
 /// Where an FDE holds its function's address.
 const FUNCTION_FIELD: u32 = 8;
@@ -57,25 +57,18 @@ pub struct Record {
     next: u32,
 }
 
-pub fn split(program: &Program, bindings: &Bindings) -> Result<Frames> {
-    let _phase = trace::phase!("Split unwind tables");
-    let is_indexed = program.config.gc_sections || program.config.icf != args::Icf::None;
-    let frames = program.map_objects("Split .eh_frame", |file| {
-        let (object, sections) = (&program.files.objects[file], &program.sections.objects[file]);
-        let mut frames = ObjectFrames::default();
-        prefetch_table(&bindings.0[file][..object.elf.first_global], sections.sections.len());
-        for &position in &sections.eh_frames {
-            frames.add_table(sections, position, &bindings.0[file]).map_err(|fault| {
-                let header = &object.elf.headers[sections.sections[position as usize].header as usize];
-                object.elf.bad_section(header, fault).within(object.file)
-            })?;
-        }
-        if is_indexed {
-            frames.index_by_function(sections);
-        }
-        Ok(frames)
-    });
-    gather(frames).map(Frames)
+/// Finds the records in one object's tables.
+pub fn split(program: &Program, file: usize, bindings: &[Binding]) -> Result<ObjectFrames> {
+    let (object, sections) = (&program.files.objects[file], &program.sections.objects[file]);
+    let mut frames = ObjectFrames::default();
+    for &position in &sections.eh_frames {
+        let header = &object.elf.headers[sections.sections[position as usize].header as usize];
+        frames.add_table(sections, position, bindings).map_err(|fault| object.elf.bad_section(header, fault))?;
+    }
+    if program.config.gc_sections || program.config.icf != args::Icf::None {
+        frames.index_by_function(sections);
+    }
+    Ok(frames)
 }
 
 impl ObjectFrames {

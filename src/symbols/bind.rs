@@ -140,10 +140,18 @@ impl Binding {
 }
 
 impl Program<'_> {
-    pub fn bind(&self) -> Result<Bindings> {
+    /// Also returns what `then` makes of each object's table while that is in the cache.
+    pub fn bind<T: Send>(
+        &self,
+        then: impl Fn(&Self, usize, &[Binding]) -> Result<T> + Sync,
+    ) -> Result<(Bindings, Vec<T>)> {
         let _phase = trace::phase!("Bind symbols");
-        let bind = |file| self.bind_object(file).map_err(|error| error.within(self.files.objects[file].file));
-        Ok(Bindings(gather(self.map_objects("Bind object", bind))?))
+        let bound = self.map_objects("Bind object", |file| {
+            let both = self.bind_object(file).and_then(|bindings| Ok((then(self, file, &bindings)?, bindings)));
+            both.map_err(|error| error.within(self.files.objects[file].file))
+        });
+        let (others, bindings) = gather(bound)?.into_iter().unzip();
+        Ok((Bindings(bindings), others))
     }
 
     fn bind_object(&self, file: usize) -> Result<Vec<Binding>> {

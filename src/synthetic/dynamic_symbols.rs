@@ -43,7 +43,7 @@ pub struct Entry {
 }
 
 #[derive(Default)]
-struct Group {
+pub struct Group {
     entries: Vec<Entry>,
     names: Vec<&'static [u8]>,
     names_size: u64,
@@ -64,33 +64,38 @@ impl Strings {
     }
 }
 
+fn is_listed(program: &Program, id: SymbolId) -> bool {
+    let global = program.symbols.get(id);
+    global.flags().contains(Flags::EXPORTED)
+        || global.binding().class == Class::Unresolved && is_mentioned(program, id)
+        || program.config.z.ifunc_noplt && global.binding().class == Class::Ifunc && !global.flags().is_local()
+}
+
+/// Those of the names that an object owns.
+pub fn of_object(program: &Program, file: usize) -> Group {
+    let owned = program.owned_by(file).take_while(|_| program.mode.is_dynamic);
+    Group::of(program, owned.filter(|&id| is_listed(program, id)), |_| false)
+}
+
 impl DynamicSymbols {
-    pub fn collect(program: &Program, slots: &Slots) -> Result<Self> {
+    pub fn collect(program: &Program, slots: &Slots, by_object: Vec<Group>) -> Result<Self> {
         if !program.mode.is_dynamic {
             return Ok(Self::default());
         }
-        let is_listed = |&id: &SymbolId| {
-            let global = program.symbols.get(id);
-            global.flags().contains(Flags::EXPORTED)
-                || global.binding().class == Class::Unresolved && is_mentioned(program, id)
-                || program.config.z.ifunc_noplt && global.binding().class == Class::Ifunc && !global.flags().is_local()
-        };
+        let is_copied = |id| slots.copies.has(id);
         let mut groups = vec![Group { names: vec![b""], names_size: 1, ..Group::default() }];
         let mut needed = Vec::new();
         for library in 0..program.files.libraries.len() {
             let imports =
                 program.imported_from(library).filter(|&id| is_mentioned(program, id) || slots.copies.has(id));
-            let group = Group::of(program, slots, imports);
+            let group = Group::of(program, imports, is_copied);
             needed.extend((program.symbols.is_library_needed[library] || !group.entries.is_empty()).then_some(library));
             groups.push(group);
         }
-        let linker_defined = program.symbols.linker_defined.iter().map(|symbol| symbol.id).filter(is_listed);
-        groups.push(Group::of(program, slots, linker_defined.chain(slots.copies.aliases.iter().copied())));
-        groups.extend(
-            program.map_objects("Choose exports", |file| {
-                Group::of(program, slots, program.owned_by(file).filter(is_listed))
-            }),
-        );
+        let linker_defined =
+            program.symbols.linker_defined.iter().map(|symbol| symbol.id).filter(|&id| is_listed(program, id));
+        groups.push(Group::of(program, linker_defined.chain(slots.copies.aliases.iter().copied()), is_copied));
+        groups.extend(by_object);
 
         let mut names_size = 0;
         for group in &mut groups {
@@ -167,7 +172,7 @@ impl DynamicSymbols {
 }
 
 impl Group {
-    fn of(program: &Program, slots: &Slots, ids: impl Iterator<Item = SymbolId>) -> Self {
+    fn of(program: &Program, ids: impl Iterator<Item = SymbolId>, is_copied: impl Fn(SymbolId) -> bool) -> Self {
         let mut group = Self::default();
         for id in ids {
             let (global, mut name) = (program.symbols.get(id), program.files.names.get(id));
@@ -183,7 +188,7 @@ impl Group {
                 }
                 _ => {}
             }
-            let is_hashed = is_defined || needs_of(program, id).contains(Needs::CANONICAL) || slots.copies.has(id);
+            let is_hashed = is_defined || needs_of(program, id).contains(Needs::CANONICAL) || is_copied(id);
             let version = if is_defined { global.version() } else { version::GLOBAL };
             group.entries.push(Entry {
                 id,

@@ -62,12 +62,20 @@ pub struct Image<'a> {
 pub fn size(program: &Program, bindings: &Bindings, kept: &Kept) -> Result<Synthetic> {
     let _phase = trace::phase!("Finalize synthetic sections");
     let notes = notes::Notes::new(program)?;
-    let slots =
-        slots::Slots::assign(program, bindings, kept, (program.files.arch.plt)(program.config, notes.features))?;
-    let mut dynamic_symbols = dynamic_symbols::DynamicSymbols::collect(program, &slots)?;
+    // All three read the same facts about the names that an object owns.
+    let chooser = symbol_table::Chooser::new(program, kept)?;
+    let chosen = program.map_objects("Choose symbols", |file| {
+        let bindings = &bindings.0[file];
+        let pieces = chooser.as_ref().map(|chooser| chooser.pieces_of_object(file, bindings));
+        (slots::rows_of_object(program, kept, file, bindings), (dynamic_symbols::of_object(program, file), pieces))
+    });
+    let (rows, (exports, pieces)): (Vec<_>, (Vec<_>, Vec<_>)) = chosen.into_iter().unzip();
+    let plt = (program.files.arch.plt)(program.config, notes.features);
+    let slots = slots::Slots::assign(program, bindings, kept, &rows, plt)?;
+    let mut dynamic_symbols = dynamic_symbols::DynamicSymbols::collect(program, &slots, exports)?;
     let relocations = dynamic_relocations::Relocations::plan(program, kept, &slots);
     let dynamic = dynamic::Dynamic::plan(program, kept, &slots, &relocations, &mut dynamic_symbols);
-    let symbol_table = symbol_table::SymbolTable::collect(program, bindings, kept, &slots)?;
+    let symbol_table = symbol_table::SymbolTable::collect(chooser, pieces, &slots)?;
     let gdb_index = gdb_index::build(program, bindings, kept)?;
     Ok(Synthetic {
         notes,

@@ -52,19 +52,26 @@ pub fn needs_of(program: &Program, id: SymbolId) -> Needs {
     Needs::from_bits_retain(program.symbols.needs(id).load(Relaxed))
 }
 
+fn global_row(program: &Program, id: SymbolId) -> Option<Row> {
+    let needs = needs_of(program, id) - Needs::USED;
+    (!needs.is_empty()).then(|| Row { binding: program.symbols.get(id).binding(), id: Some(id), needs })
+}
+
+pub fn rows_of_object(program: &Program, kept: &Kept, file: usize, bindings: &[Binding]) -> Vec<Row> {
+    let local = |&(index, needs): &(u32, Needs)| Row { binding: bindings[index as usize], id: None, needs };
+    let locals = kept.live.findings[file].local_needs.iter().map(local);
+    locals.chain(program.owned_by(file).filter_map(|id| global_row(program, id))).collect()
+}
+
 impl Slots {
-    pub fn assign(program: &Program, bindings: &Bindings, kept: &Kept, plt: &'static dyn Plt) -> Result<Self> {
+    pub fn assign(
+        program: &Program,
+        bindings: &Bindings,
+        kept: &Kept,
+        by_object: &[Vec<Row>],
+        plt: &'static dyn Plt,
+    ) -> Result<Self> {
         check_ifuncs_without_plt(program, bindings, kept)?;
-        let global_row = |id| {
-            let needs = needs_of(program, id) - Needs::USED;
-            (!needs.is_empty()).then(|| Row { binding: program.symbols.get(id).binding(), id: Some(id), needs })
-        };
-        let by_object = program.map_objects("Find slots", |file| {
-            let local =
-                |&(index, needs): &(u32, Needs)| Row { binding: bindings.0[file][index as usize], id: None, needs };
-            let locals = kept.live.findings[file].local_needs.iter().map(local);
-            locals.chain(program.owned_by(file).filter_map(global_row)).collect::<Vec<_>>()
-        });
         let needs_module = kept.live.findings.iter().any(|findings| findings.needs_tls_module);
         let mut rows = Vec::with_capacity(1024 + by_object.iter().map(Vec::len).sum::<usize>());
         rows.push(Row {
@@ -73,13 +80,15 @@ impl Slots {
             needs: if needs_module { Needs::TLS_PAIR } else { Needs::empty() },
         });
         let mut first_local_rows = Vec::with_capacity(by_object.len());
-        for own in &by_object {
+        for own in by_object {
             first_local_rows.push(rows.len() as u32);
             rows.extend_from_slice(own);
         }
         let imported = (0..program.files.libraries.len()).flat_map(|library| program.imported_from(library));
         rows.extend(
-            imported.chain(program.symbols.linker_defined.iter().map(|symbol| symbol.id)).filter_map(global_row),
+            imported
+                .chain(program.symbols.linker_defined.iter().map(|symbol| symbol.id))
+                .filter_map(|id| global_row(program, id)),
         );
 
         let (mut row_of_global, mut got_words) = (parallel::table(program.files.names.id_limit()), 0);

@@ -46,7 +46,7 @@ impl Meter {
     }
 
     /// Charges what the scopes inside this one have left of `time_ns`.
-    #[inline]
+    #[inline(always)]
     pub fn charge(self, lane: &Lane, detail: Detail, time_ns: u64) {
         let own_ns = time_ns.saturating_sub(CHARGED_NS.get() - self.charged_before);
         if SHARE_COUNT.get() > self.first_share {
@@ -59,6 +59,7 @@ impl Meter {
         CHARGED_NS.set(CHARGED_NS.get() + own_ns);
     }
 
+    #[inline(never)]
     fn charge_shares(self, lane: &Lane, time_ns: u64) {
         SHARES.with_borrow_mut(|shares| {
             let weights = shares[self.first_share..].iter().map(|&(_, weight)| weight);

@@ -77,22 +77,19 @@ struct Input {
     bytes: OnceLock<[u64; 3]>,
 }
 
-struct InputName {
+#[derive(Clone, Copy, Default)]
+pub struct InputName {
     archive: Option<&'static [u8]>,
     name: &'static [u8],
 }
 
 impl InputName {
-    fn path(&self) -> String {
-        lossy(match self.archive {
+    pub fn path(&self) -> String {
+        bstr::ByteVec::into_string_lossy(match self.archive {
             Some(archive) => [archive, b"(", self.name, b")"].concat(),
             None => self.name.to_vec(),
         })
     }
-}
-
-fn lossy(bytes: Vec<u8>) -> String {
-    bstr::ByteVec::into_string_lossy(bytes)
 }
 
 /// Gives input `id` its name, `name` or `archive(name)`, and the time spent on it before it had an ID. IDs should be dense.
@@ -109,9 +106,9 @@ pub fn input_bytes(id: u32, read: u64, kept: u64, debug: u64) {
 }
 
 /// What one file cost, over all phases.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct InputCost {
-    pub path: String,
+    pub name: InputName,
     pub time_ns: u64,
     pub bytes_read: u64,
     pub bytes_kept: u64,
@@ -126,7 +123,7 @@ pub fn input_costs() -> Vec<InputCost> {
             *sum += time_ns;
         }
     }
-    let mut rows: Vec<InputCost> = Vec::new();
+    let mut rows: Vec<InputCost> = Vec::with_capacity(times_ns.len());
     let mut row_of_file: HashMap<&[u8], usize> = HashMap::new();
     for (id, input) in INPUTS.iter() {
         let Some(name) = input.name.get() else { continue };
@@ -136,8 +133,8 @@ pub fn input_costs() -> Vec<InputCost> {
         };
         let index = file.map_or(rows.len(), |file| *row_of_file.entry(file).or_insert(rows.len()));
         if index == rows.len() {
-            let path = file.map_or_else(|| name.path(), |file| lossy(file.to_vec()));
-            rows.push(InputCost { path, ..InputCost::default() });
+            let name = file.map_or(*name, |name| InputName { archive: None, name });
+            rows.push(InputCost { name, ..InputCost::default() });
         }
         let [read, kept, debug] = input.bytes.get().copied().unwrap_or_default();
         let row = &mut rows[index];

@@ -72,7 +72,7 @@ pub(super) struct Lane {
     pub thread_id: u32,
     pub name: String,
     records: Table<OnceLock<Record>>,
-    /// Only the lane's own thread uses this.
+    /// Only the lane's own thread changes this.
     len: AtomicUsize,
     /// The time that this thread has spent on each input.
     charges_ns: Table<AtomicU64>,
@@ -83,6 +83,10 @@ impl Lane {
         let index = self.len.load(Relaxed);
         self.len.store(index + 1, Relaxed);
         self.records.at(index).get_or_init(|| record)
+    }
+
+    pub fn len(&self) -> usize {
+        self.len.load(Relaxed)
     }
 
     #[inline]

@@ -1,9 +1,11 @@
 //! The recording as a whole: its clock, its start and end, and what it holds besides lanes.
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
 use std::time::{Instant, SystemTime};
+
+use rustix::time::{ClockId, clock_gettime};
 
 use super::lane::{self, Kind, LANES, Lane, Record};
 use super::{ENABLED, enabled, run, tools};
@@ -40,7 +42,8 @@ pub struct MemorySample {
     pub resident_bytes: u64,
 }
 
-static ORIGIN: OnceLock<Instant> = OnceLock::new();
+/// The monotonic clock when the process started.
+static ORIGIN_NS: AtomicU64 = AtomicU64::new(0);
 static SHORTEST_TASK_NS: AtomicU64 = AtomicU64::new(0);
 static MEMORY: Mutex<Vec<MemorySample>> = Mutex::new(Vec::new());
 static LAST_ERROR: Mutex<Option<(u32, u64)>> = Mutex::new(None);
@@ -49,7 +52,7 @@ static FOREIGN: Mutex<Vec<(u64, Vec<u8>)>> = Mutex::new(Vec::new());
 /// Starts recording, on the main thread. The time since `started` becomes the first slice.
 pub fn start(started: Instant, output: &Path, granularity_us: u64) {
     SHORTEST_TASK_NS.store(granularity_us.max(1).saturating_mul(1000), Relaxed);
-    ORIGIN.get_or_init(|| started);
+    ORIGIN_NS.store(now_ns() - started.elapsed().as_nanos() as u64, Relaxed);
     ENABLED.store(true, Relaxed);
     lane::open_lane(|| "main".into());
     let output = super::text(|| output.display().to_string());
@@ -82,7 +85,7 @@ pub fn stop() -> Recording {
 
 impl LaneRecords {
     fn of(lane: &'static Lane, end_ns: u64) -> Self {
-        let mut records = Vec::new();
+        let mut records = Vec::with_capacity(lane.len());
         lane.records().filter(|record| record.start_ns < end_ns).for_each(|record| {
             records.push(record);
             records.extend(run::unrecorded_task(record).filter(|task| task.start_ns < end_ns));
@@ -101,7 +104,9 @@ pub(super) fn shortest_task_ns() -> u64 {
 
 #[inline]
 pub(super) fn now_ns() -> u64 {
-    ORIGIN.get().map_or(0, |origin| origin.elapsed().as_nanos() as u64)
+    // `Instant`'s checked arithmetic would add a third to the cost.
+    let now = clock_gettime(ClockId::Monotonic);
+    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64 - ORIGIN_NS.load(Relaxed)
 }
 
 /// Returns once the clock is in a later microsecond than `start_ns`: viewers misplace a slice with no length.

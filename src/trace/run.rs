@@ -71,23 +71,14 @@ impl Run {
 
     fn switch_to(&mut self, detail: Detail) {
         let (name, start_ns) = (self.task_name, now_ns());
-        let (lane, record, facts) = match &self.active {
-            Some(active) => {
-                active.end_task(start_ns);
-                (active.lane, active.record, active.facts)
-            }
-            None => {
-                let (lane, facts) = (lane::own(), &*Box::leak(Box::<RunFacts>::default()));
-                (lane, lane.push(Record::open(Kind::Run(facts), name, Detail::None, start_ns)), facts)
-            }
-        };
+        self.active.as_ref().inspect(|active| active.end_task(start_ns));
+        let Active { lane, facts, task, .. } = self.active.get_or_insert_with(|| Active::new(name, start_ns));
         facts.tasks.store(facts.tasks() + 1, Relaxed);
         facts.task_start_ns.store(start_ns, Relaxed);
         facts.task_detail.store(detail.to_bits(), Relaxed);
         let shown = tools::are_attached().then(|| lane.push(Record::open(Kind::TaskInRun, name, detail, start_ns)));
         shown.inspect(|record| tools::entered(lane.thread_id, record));
-        let task = Task { detail, start_ns, meter: Meter::start(), record: shown };
-        self.active = Some(Active { lane, record, facts, task });
+        *task = Task { detail, start_ns, meter: Meter::start(), record: shown };
     }
 }
 
@@ -99,6 +90,14 @@ impl Drop for Run {
 }
 
 impl Active {
+    #[cold]
+    fn new(name: &'static str, start_ns: u64) -> Self {
+        let (lane, facts) = (lane::own(), &*Box::leak(Box::<RunFacts>::default()));
+        let record = lane.push(Record::open(Kind::Run(facts), name, Detail::None, start_ns));
+        Self { lane, record, facts, task: Task { detail: Detail::None, start_ns, meter: Meter::start(), record: None } }
+    }
+
+    #[inline(always)]
     fn end_task(&self, end_ns: u64) {
         let Task { detail, start_ns, meter, record } = self.task;
         meter.charge(self.lane, detail, end_ns - start_ns);

@@ -1,8 +1,9 @@
-//! Writing a trace. It is part of the link's time, so each string is escaped once, the rest is copied bytes, and
+//! Writing a trace. It is part of the link's time, so it is mostly copied bytes, and
 //! the file is made in pieces, in parallel.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{TOTAL_PREFIX, inert, to_members, to_string};
 use crate::analysis::model::{InputRow, Lane, Slice, Text, Trace};
@@ -12,6 +13,7 @@ use crate::trace::Detail;
 
 /// Slices or rows in a piece: few enough for it to stay in the processor's cache.
 const PIECE_LEN: usize = 512;
+const OPENING: &str = "{\"traceEvents\":[\n";
 const PIECE_BYTES: usize = PIECE_LEN * 256;
 
 /// Writes `trace` as JSON with one event on each line.
@@ -25,12 +27,11 @@ pub fn write(trace: &Trace, sink: &mut (dyn Write + Send)) -> io::Result<()> {
     pieces.extend(rows.chunks(PIECE_LEN).enumerate().map(|(index, rows)| Piece::Rows { rows, are_first: index == 0 }));
     pieces.push(Piece::End);
 
-    let quoted: Vec<OnceLock<Box<str>>> = trace.strings.iter().map(|_| OnceLock::new()).collect();
+    let plain: Vec<AtomicBool> = bytemuck::zeroed_vec(trace.strings.iter().len());
     let made: Vec<Mutex<Option<Vec<u8>>>> = pieces.iter().map(|_| Mutex::default()).collect();
     let ordered = Mutex::new(Ordered { sink, made: &made, result: Ok(()) });
     let write_piece = |index: usize| {
-        let separator = if index == 0 { "{\"traceEvents\":[\n" } else { ",\n" };
-        let mut out = Output { trace, quoted: &quoted, bytes: Vec::with_capacity(PIECE_BYTES), separator };
+        let mut out = Output { trace, plain: &plain, bytes: Vec::with_capacity(PIECE_BYTES), is_first: index == 0 };
         out.piece(&pieces[index]);
         *lock(&made[index]) = Some(out.bytes);
         // While another thread writes, this one makes the next piece.
@@ -74,24 +75,41 @@ impl Ordered<'_> {
     }
 }
 
-fn event_head(pid: u64, tid: u64, phase: char) -> String {
-    format!("{{\"pid\":{pid},\"tid\":{tid},\"ph\":\"{phase}\",\"ts\":")
+/// Whether it needs no escapes. Without an early exit, this compiles to vector code.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| {
+        is_plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\') & (byte != b'<')
+    })
+}
+
+/// How an event starts, up to its time. A copy of a fixed size needs no call, so it has padding.
+struct Head {
+    bytes: [u8; 80],
+    length: usize,
+}
+
+impl Head {
+    fn new(pid: u64, tid: u64, phase: char) -> Self {
+        let (text, mut bytes) = (format!("{{\"pid\":{pid},\"tid\":{tid},\"ph\":\"{phase}\",\"ts\":"), [0; 80]);
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Self { bytes, length: text.len() }
+    }
 }
 
 struct Output<'a> {
     trace: &'a Trace,
-    /// The JSON form of each of the trace's strings that has been used.
-    quoted: &'a [OnceLock<Box<str>>],
+    /// For each of the trace's strings: it has been found to need no escapes.
+    plain: &'a [AtomicBool],
     bytes: Vec<u8>,
-    /// What goes before the next event.
-    separator: &'static str,
+    /// The file has no event yet.
+    is_first: bool,
 }
 
 impl Output<'_> {
     fn piece(&mut self, piece: &Piece) {
         match *piece {
             Piece::Slices(lane, slices) => {
-                let head = event_head(lane.pid, lane.tid, 'X');
+                let head = Head::new(lane.pid, lane.tid, 'X');
                 slices.iter().for_each(|slice| self.slice(&head, slice));
             }
             Piece::OtherEvents => {
@@ -101,27 +119,37 @@ impl Output<'_> {
                 self.top_level();
             }
             Piece::Rows { rows, are_first } => {
-                let array = to_string(&rows);
-                self.raw(if are_first { "\n" } else { ",\n" });
-                self.raw(&inert(&array[1..array.len() - 1]));
+                for (index, row) in rows.iter().enumerate() {
+                    self.raw(if are_first && index == 0 { "\n" } else { ",\n" });
+                    self.row(row);
+                }
             }
             Piece::End => self.raw(if self.trace.link.is_some() { "]}}\n" } else { "}\n" }),
         }
     }
 
-    fn slice(&mut self, head: &str, slice: &Slice) {
+    fn slice(&mut self, head: &Head, slice: &Slice) {
         self.open_event(head, slice.start);
-        self.raw(",\"dur\":");
-        self.number(slice.duration);
+        self.figure(",\"dur\":", slice.duration);
         self.member(",\"name\":", slice.name);
         self.category(slice.category);
         self.args(slice.detail, slice.args);
         self.raw("}");
     }
 
+    fn row(&mut self, row: &InputRow) {
+        self.raw("{\"path\":");
+        self.quoted(&row.path, is_plain(&row.path));
+        self.figure(",\"time_us\":", row.time_us);
+        self.figure(",\"bytes_read\":", row.bytes_read);
+        self.figure(",\"bytes_kept\":", row.bytes_kept);
+        self.figure(",\"debug_bytes\":", row.debug_bytes);
+        self.raw("}");
+    }
+
     fn counters(&mut self) {
         for sample in &self.trace.counters {
-            self.open_event(&event_head(sample.pid, sample.pid, 'C'), sample.time);
+            self.open_event(&Head::new(sample.pid, sample.pid, 'C'), sample.time);
             self.member(",\"name\":", sample.name);
             self.args(Text::NONE, sample.args);
             self.raw("}");
@@ -134,7 +162,7 @@ impl Output<'_> {
         let pid = trace.processes.first().map_or(0, |&(pid, _)| pid);
         let first_tid = trace.lanes.iter().map(|lane| lane.tid).max().unwrap_or(pid) + 1;
         for (tid, total) in (first_tid..).zip(&trace.totals) {
-            self.open_event(&event_head(pid, tid, 'X'), 0);
+            self.open_event(&Head::new(pid, tid, 'X'), 0);
             let name = to_string(&format!("{TOTAL_PREFIX}{}", &trace.strings[total.name]));
             self.raw(&format!(",\"dur\":{},\"name\":{}", total.duration, inert(&name)));
             self.category(total.category);
@@ -147,7 +175,7 @@ impl Output<'_> {
         let processes = self.trace.processes.iter().map(|(pid, name)| (*pid, *pid, "process_name", name));
         let threads = self.trace.lanes.iter().map(|lane| (lane.pid, lane.tid, "thread_name", &lane.name));
         for (pid, tid, key, name) in processes.chain(threads) {
-            self.open_event(&event_head(pid, tid, 'M'), 0);
+            self.open_event(&Head::new(pid, tid, 'M'), 0);
             self.raw(&format!(",\"cat\":\"\",\"name\":\"{key}\",\"args\":{{\"name\":{}}}}}", inert(&to_string(name))));
         }
     }
@@ -155,11 +183,10 @@ impl Output<'_> {
     fn top_level(&mut self) {
         let trace = self.trace;
         // The array has not been opened if it has no event.
-        self.raw(self.separator.trim_start_matches(",\n"));
+        self.raw(if self.is_first { OPENING } else { "" });
         self.raw("\n]");
         if let Some(beginning) = trace.beginning {
-            self.raw(",\n\"beginningOfTime\":");
-            self.number(beginning);
+            self.figure(",\n\"beginningOfTime\":", beginning);
         }
         if trace.is_merged {
             self.raw(",\n\"merged\":true");
@@ -171,10 +198,13 @@ impl Output<'_> {
     }
 
     #[inline]
-    fn open_event(&mut self, head: &str, time: u64) {
-        let separator = std::mem::replace(&mut self.separator, ",\n");
-        self.raw(separator);
-        self.raw(head);
+    fn open_event(&mut self, head: &Head, time: u64) {
+        match std::mem::take(&mut self.is_first) {
+            true => self.raw(OPENING),
+            false => self.raw(",\n"),
+        }
+        self.bytes.extend_from_slice(&head.bytes);
+        self.bytes.truncate(self.bytes.len() - head.bytes.len() + head.length);
         self.number(time);
     }
 
@@ -203,12 +233,32 @@ impl Output<'_> {
     #[inline(always)]
     fn member(&mut self, key: &str, text: Text) {
         self.raw(key);
-        let (trace, quoted) = (self.trace, self.quoted);
-        self.raw(quoted[text.index()].get_or_init(|| inert(&to_string(&&trace.strings[text])).into()));
+        let (string, is_known_plain) = (&self.trace.strings[text], &self.plain[text.index()]);
+        if !is_known_plain.load(Relaxed) && is_plain(string) {
+            is_known_plain.store(true, Relaxed);
+        }
+        self.quoted(string, is_known_plain.load(Relaxed));
     }
 
+    #[inline(always)]
+    fn quoted(&mut self, text: &str, is_plain: bool) {
+        if !is_plain {
+            return self.raw(&inert(&to_string(&text)));
+        }
+        self.raw("\"");
+        self.raw(text);
+        self.raw("\"");
+    }
+
+    #[inline(always)]
+    fn figure(&mut self, key: &str, number: u64) {
+        self.raw(key);
+        self.number(number);
+    }
+
+    #[inline]
     fn number(&mut self, number: u64) {
-        self.raw(itoa::Buffer::new().format(number));
+        itoa::Buffer::new().format(number).bytes().for_each(|digit| self.bytes.push(digit));
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::numbers::Used;
 use super::{Piece, Symbol, is_mentioned};
-use crate::args::{self, Discard};
+use crate::args::{self, Discard, Strip};
 use crate::diagnostic::Result;
 use crate::elf::{self, SymFields};
 use crate::input::SymbolId;
@@ -29,8 +29,12 @@ pub struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(program: &'a Program, kept: &'a Kept) -> Result<Self> {
+    /// `None` if the output has no symbol table.
+    pub fn new(program: &'a Program, kept: &'a Kept) -> Result<Option<Self>> {
         let config = program.config;
+        if config.strip == Strip::All {
+            return Ok(None);
+        }
         let retained = config.retain_symbols_file.as_deref().map(mapping::read).transpose()?;
         let retained = retained.map(|text| args::lines(text).collect());
         // Nearly all labels in mergeable sections are there for a relocation.
@@ -39,7 +43,7 @@ impl<'a> Chooser<'a> {
             other => other,
         };
         let may_lose_used = config.keeps_relocations() && (discard != Discard::None || retained.is_some());
-        Ok(Self { program, kept, discard, retained, used: may_lose_used.then(|| Used::find(program, kept)) })
+        Ok(Some(Self { program, kept, discard, retained, used: may_lose_used.then(|| Used::find(program, kept)) }))
     }
 
     /// The symbols that are local in the output, and those that are global.

@@ -5,18 +5,19 @@ mod numbers;
 
 use object::{U16, U64};
 
+pub use choose::Chooser;
 pub use numbers::SymbolNumbers;
 
 use super::slots::{Slots, needs_of};
 use super::symbol_record::Record;
 use super::{Image, write_all, write_names};
-use crate::args::Strip;
+
 use crate::diagnostic::Result;
 use crate::elf::{self, LE, SYM_SIZE, Sym, SymFields};
 use crate::ensure;
 use crate::input::SymbolId;
-use crate::layout::{Kept, Layout, Made, MadeSection, OutputSection, Part, Place};
-use crate::symbols::{Bindings, Owner, Program};
+use crate::layout::{Layout, Made, MadeSection, OutputSection, Part, Place};
+use crate::symbols::{Owner, Program};
 use crate::sys::cpu::prefetch;
 
 /// Empty under `--strip-all`.
@@ -28,7 +29,7 @@ pub struct SymbolTable {
 }
 
 #[derive(Default)]
-struct Piece {
+pub struct Piece {
     object: Option<usize>,
     entries: Vec<Entry>,
     names_offset: u32,
@@ -57,17 +58,13 @@ enum Symbol {
 }
 
 impl SymbolTable {
-    pub fn collect(program: &Program, bindings: &Bindings, kept: &Kept, slots: &Slots) -> Result<Self> {
-        if program.config.strip == Strip::All {
-            return Ok(Self::default());
-        }
-        let chooser = choose::Chooser::new(program, kept)?;
-        let by_object = program.map_objects("Choose symbols", |file| chooser.pieces_of_object(file, &bindings.0[file]));
+    pub fn collect(chooser: Option<Chooser>, by_object: Vec<Option<[Piece; 2]>>, slots: &Slots) -> Result<Self> {
+        let Some(chooser) = chooser else { return Ok(Self::default()) };
         let others = chooser.other_pieces(slots);
         let mut null = Piece::default();
         null.push(b"", Symbol::Null);
         let (locals, globals): (Vec<_>, Vec<_>) =
-            by_object.into_iter().chain([others]).map(|[local, global]| (local, global)).unzip();
+            by_object.into_iter().flatten().chain([others]).map(|[local, global]| (local, global)).unzip();
         let mut table = Self { pieces: [null].into_iter().chain(locals).chain(globals).collect(), first_global: 0 };
         table.count()?;
         Ok(table)
