@@ -12,9 +12,11 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Zeroable, zeroed_vec};
+use crossbeam_utils::CachePadded;
+use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::parallel;
@@ -30,11 +32,12 @@ const ENTRIES_FETCHED: usize = 1 << 13;
 pub const NOBODY: u32 = u32::MAX;
 
 pub struct Interner {
-    table: RwLock<Table>,
+    /// Every small section takes a writer, so neither this lock nor `spare` may be one cache line for all threads.
+    table: ShardedLock<Table>,
     /// The first ID that no writer has reserved. Zero is never used, so that an empty slot is zero.
-    next: AtomicU32,
+    next: CachePadded<AtomicU32>,
     /// IDs that writers reserved and did not use.
-    spare: Mutex<Vec<Range<u32>>>,
+    spare: [CachePadded<Mutex<Vec<Range<u32>>>>; 8],
     /// Held to grow the table.
     growth: Mutex<()>,
 }
@@ -69,25 +72,25 @@ impl Interner {
     }
 
     pub fn reopen(table: Table) -> Self {
-        Self {
-            next: AtomicU32::new(table.id_limit),
-            table: RwLock::new(table),
-            spare: Mutex::default(),
-            growth: Mutex::default(),
-        }
+        let (next, (spare, growth)) = (AtomicU32::new(table.id_limit).into(), Default::default());
+        Self { next, table: ShardedLock::new(table), spare, growth }
     }
 
     pub fn writer(&self) -> Writer<'_> {
         Writer {
             interner: self,
             table: None,
-            ids: lock(&self.spare).pop().unwrap_or(0..0),
+            ids: lock(self.own_spare()).pop().unwrap_or(0..0),
             found: [Interned::default(); BATCH],
         }
     }
 
+    fn own_spare(&self) -> &Mutex<Vec<Range<u32>>> {
+        &self.spare[parallel::thread_number() % self.spare.len()]
+    }
+
     pub fn finish(self) -> Table {
-        Table { id_limit: self.next.into_inner(), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
+        Table { id_limit: self.next.load(Relaxed), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
 
     /// Whether every thread can reserve one more batch of IDs.
@@ -97,7 +100,7 @@ impl Interner {
 
     /// Renews a writer's lock, giving it up for as long as the table needs to grow.
     #[inline]
-    fn with_room<'a, 'b>(&'a self, held: &'b mut Option<RwLockReadGuard<'a, Table>>) -> &'b Table {
+    fn with_room<'a, 'b>(&'a self, held: &'b mut Option<ShardedLockReadGuard<'a, Table>>) -> &'b Table {
         loop {
             let table = held.take().unwrap_or_else(|| self.table.read().unwrap_or_else(PoisonError::into_inner));
             if self.has_room(&table) {
@@ -125,7 +128,7 @@ impl Interner {
 /// One thread's access. A thread holds one writer for an interner at a time, and not across a wait.
 pub struct Writer<'a> {
     interner: &'a Interner,
-    table: Option<RwLockReadGuard<'a, Table>>,
+    table: Option<ShardedLockReadGuard<'a, Table>>,
     ids: Range<u32>,
     found: [Interned; BATCH],
 }
@@ -162,18 +165,22 @@ impl Writer<'_> {
         found
     }
 
-    /// Offers `owner` for strings that are interned already.
-    pub fn claim(&mut self, ids: impl Iterator<Item = u32>, owner: u32) {
-        let table = self.interner.with_room(&mut self.table);
-        for id in ids {
-            table.claim(id, owner);
-        }
+    /// Offers `owner` for a string that is interned already, and says whether it became the owner.
+    #[inline]
+    pub fn claim(&mut self, id: u32, owner: u32) -> bool {
+        self.held().claim(id, owner)
+    }
+
+    /// The table, for looking at strings that are in it.
+    #[inline]
+    fn held(&mut self) -> &Table {
+        self.table.get_or_insert_with(|| self.interner.table.read().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The lowest number that has been offered so far for a string that is interned already.
-    pub fn owners(&mut self, ids: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
-        let table = self.interner.with_room(&mut self.table);
-        ids.map(|id| table.owner(id))
+    #[inline]
+    pub fn owner(&mut self, id: u32) -> u32 {
+        self.held().owner(id)
     }
 
     pub fn intern_one(&mut self, string: &'static [u8], owner: u32) -> u32 {
@@ -184,7 +191,7 @@ impl Writer<'_> {
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
         if !self.ids.is_empty() {
-            lock(&self.interner.spare).push(self.ids.clone());
+            lock(self.interner.own_spare()).push(self.ids.clone());
         }
     }
 }

@@ -16,6 +16,7 @@ mod interner;
 mod layout;
 pub mod ld_dir;
 pub mod link;
+mod listed;
 mod live;
 mod lto;
 mod merge;

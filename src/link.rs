@@ -1,15 +1,11 @@
 //! The link: its passes, in order. Each returns a result that later ones borrow.
 
-use crate::args::Config;
-use crate::diagnostic::Result;
-use crate::eh_frame::Frames;
-use crate::layout::{Kept, Layout, Locator, Runs};
-use crate::reloc::Decisions;
-use crate::symbols::{Bindings, Mode, Program};
-use crate::synthetic::{Image, Synthetic};
-use crate::{
-    eh_frame, explain, icf, input, layout, live, lto, merge, output, provenance, sections, symbols, synthetic, trace,
-};
+use crate::eh_frame::{self, Frames};
+use crate::layout::{self, Draft, Kept, Locator, Runs};
+use crate::symbols::{self, Bindings, Mode, Program};
+use crate::synthetic::{self, Image, Synthetic};
+use crate::{args::Config, diagnostic::Result, reloc::Decisions};
+use crate::{explain, icf, input, live, lto, merge, output, provenance, sections, trace};
 
 /// Returns the size of the inputs.
 pub fn link(config: &Config) -> Result<u64> {
@@ -29,36 +25,31 @@ pub fn link(config: &Config) -> Result<u64> {
     let decisions = Decisions::new(program);
     explain::why_live(program, &bindings, &frames, &decisions)?;
 
-    let mut draft = arrange(program, &bindings, &frames, &decisions)?;
-    let mut locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
-    if !config.is_relocatable() && locator.mark_distant(&mut bindings) {
-        draft = arrange(program, &bindings, &frames, &decisions)?;
-        locator = Locator::new(program, &draft.kept, &draft.runs, &draft.layout);
+    let (mut draft, mut synthetic) = arrange(program, &bindings, &frames, &decisions)?;
+    if !config.is_relocatable() && draft.mark_distant(program, &mut bindings) {
+        (draft, synthetic) = arrange(program, &bindings, &frames, &decisions)?;
     }
+    let (layout, locator) = (&draft.layout, &Locator::new(program, &draft.kept, &draft.runs, &draft.layout));
+    let verdict = layout::check(locator, &bindings);
+    let targets = synthetic.resolve(locator, bindings);
+    let image = Image { program, layout, locator, synthetic: &synthetic, targets: &targets, compressed: &[] };
     // The map helps to find out why a layout is wrong.
-    let verdict = layout::check(&locator, &bindings);
-    let targets = draft.synthetic.resolve(&locator, bindings);
-    let Draft { layout, synthetic, .. } = &draft;
-    let image = Image { program, layout, locator: &locator, synthetic, targets: &targets, compressed: &[] };
-    explain::describe(&image)?;
-    verdict?;
+    explain::describe(&image).and(verdict)?;
     output::write(&image, &decisions)?;
 
     // The process is about to end, and freeing millions of small things would only delay it.
-    std::mem::forget((draft, targets));
+    std::mem::forget((draft, synthetic, targets));
     std::mem::forget((frames, symbols, sections, files));
     Ok(std::mem::ManuallyDrop::new(inputs).size)
 }
 
-struct Draft<'a> {
-    kept: Kept<'a>,
-    runs: Runs,
-    synthetic: Synthetic,
-    layout: Layout,
-}
-
 /// Decides what the output holds, and where.
-fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decisions: &Decisions) -> Result<Draft<'a>> {
+fn arrange<'a>(
+    program: &Program,
+    bindings: &Bindings,
+    frames: &'a Frames,
+    decisions: &Decisions,
+) -> Result<(Draft<'a>, Synthetic)> {
     let mut live = live::mark(program, bindings, frames, decisions);
     explain::check_references(program, &live)?;
     let merged = merge::merge(program, &live)?;
@@ -70,5 +61,5 @@ fn arrange<'a>(program: &Program, bindings: &Bindings, frames: &'a Frames, decis
     let mut synthetic = synthetic::size(program, bindings, &kept)?;
     let mut layout = synthetic.lay_out(program, bindings, decisions, &kept, &runs)?;
     synthetic.add_late_sections(program, &kept, &runs, &mut layout)?;
-    Ok(Draft { kept, runs, synthetic, layout })
+    Ok((Draft { kept, runs, layout }, synthetic))
 }

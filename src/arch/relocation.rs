@@ -4,59 +4,37 @@
 //! [`Action`]). The writer finds the address that the action leads to, and the architecture encodes it.
 
 use crate::elf::{Rela, RelocationType};
+use crate::listed::listed_enum;
 
-/// What a relocation asks for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Expr {
-    Nothing,
-    /// A whole address, which the loader can also supply.
-    Word,
-    /// An address in fewer bits.
-    Narrow,
-    /// An address's offset in its page, which is the same wherever the image is loaded.
-    InPage,
-    /// The distance from something else in the image.
-    Distance,
-    Call,
-    /// A GOT slot with the address.
-    Got,
-    /// The same, from an instruction that may be rewritten to do without.
-    RelaxableGot,
-    GotBase,
-    Size,
-    TlsGeneralDynamic,
-    TlsLocalDynamic,
-    TlsDescriptor,
-    TlsInitialExec,
-    TlsLocalExec,
-    /// The offset from what a local-dynamic sequence returns.
-    TlsOffset,
-    Unknown,
-}
-
-impl Expr {
-    pub const ALL: [Self; 17] = {
-        use Expr::*;
-        [
-            Nothing,
-            Word,
-            Narrow,
-            InPage,
-            Distance,
-            Call,
-            Got,
-            RelaxableGot,
-            GotBase,
-            Size,
-            TlsGeneralDynamic,
-            TlsLocalDynamic,
-            TlsDescriptor,
-            TlsInitialExec,
-            TlsLocalExec,
-            TlsOffset,
-            Unknown,
-        ]
-    };
+listed_enum! {
+    /// What a relocation asks for.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub enum Expr {
+        Nothing,
+        /// A whole address, which the loader can also supply.
+        Word,
+        /// An address in fewer bits.
+        Narrow,
+        /// An address's offset in its page, which is the same wherever the image is loaded.
+        InPage,
+        /// The distance from something else in the image.
+        Distance,
+        Call,
+        /// A GOT slot with the address.
+        Got,
+        /// The same, from an instruction that may be rewritten to do without.
+        RelaxableGot,
+        GotBase,
+        Size,
+        TlsGeneralDynamic,
+        TlsLocalDynamic,
+        TlsDescriptor,
+        TlsInitialExec,
+        TlsLocalExec,
+        /// The offset from what a local-dynamic sequence returns.
+        TlsOffset,
+        Unknown,
+    }
 }
 
 /// How a relocation is resolved: which value it gets, and whether its instructions change.

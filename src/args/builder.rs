@@ -1,7 +1,7 @@
 //! The state that options change as they are read, and the rules between options that apply at the end.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
@@ -150,6 +150,11 @@ impl Builder {
                 rooted.push(OsStr::from_bytes(rest));
                 *path = rooted.into();
             }
+        }
+        if config.rpaths.is_empty() {
+            config
+                .rpaths
+                .extend(std::env::var_os("LD_RUN_PATH").filter(|list| !list.is_empty()).map(OsString::into_vec));
         }
         keep_first_of_each(&mut config.rpaths, |path| path);
         keep_first_of_each(&mut config.wrap, |name| name);

@@ -30,6 +30,7 @@ pub struct Config {
     pub sysroot: Option<PathBuf>,
     /// `-nostdlib`: ignore `SEARCH_DIR`.
     pub nostdlib: bool,
+    pub copy_dt_needed_entries: bool,
     /// `-rpath-link`: where the libraries that shared libraries need may be found.
     pub rpath_link: Vec<PathBuf>,
     pub remap_inputs: Vec<(Pattern, PathBuf)>,

@@ -163,6 +163,10 @@ fn join(config: &Config, archive: &Contents, found: Vec<(Found, u64)>) -> Result
     for member in &mut listing.members {
         member.listed = index.next_if(|entry| entry.0 == member.offset).map_or(&[], |entry| entry.1);
     }
+    // An index that names a member where there is none may be wrong about the others too.
+    if index.peek().is_some() {
+        listing.members.iter_mut().for_each(|member| member.listed = &[]);
+    }
     Ok(listing)
 }
 

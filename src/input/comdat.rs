@@ -15,6 +15,8 @@ pub struct Group {
     pub signature: Option<SymbolId>,
     /// Section indices, which may be out of range.
     pub members: &'static [U32<LE>],
+    /// No earlier group had its signature, as far as was known. An object may repeat one of its own.
+    pub(super) was_first: bool,
 }
 
 /// What the first look at all of an object's section headers finds.
@@ -35,10 +37,12 @@ pub(super) fn claim_groups(objects: &mut [Object], overviews: Vec<Overview>, nam
         let Overview { mut groups, local_names, local_groups, section_room, remarks } = overview;
         if !groups.is_empty() {
             let mut writer = interner.writer();
-            writer.claim(groups.iter().filter_map(|group| Some(group.signature?.0)), at as u32);
+            for group in &mut groups {
+                group.was_first = group.signature.is_some_and(|id| writer.claim(id.0, at as u32));
+            }
             for (names, indices) in local_names.chunks(BATCH).zip(local_groups.chunks(BATCH)) {
                 for (found, &index) in writer.intern(names, at as u32).iter().zip(indices) {
-                    groups[index].signature = Some(SymbolId(found.id));
+                    (groups[index].signature, groups[index].was_first) = (Some(SymbolId(found.id)), found.claimed);
                 }
             }
         }
@@ -69,7 +73,7 @@ pub(super) fn overview(config: &Config, object: &Object) -> Result<Overview> {
             local_names.push(object.elf.symbol_name(symbol));
             local_groups.push(groups.len());
         }
-        groups.push(Group { signature: object.id(symbol).filter(|_| is_comdat), members });
+        groups.push(Group { signature: object.id(symbol).filter(|_| is_comdat), members, was_first: false });
     }
     Ok(Overview { groups, local_names, local_groups, section_room, remarks })
 }

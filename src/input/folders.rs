@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use crate::args::{Config, InputSource};
+use crate::args::Config;
 use crate::parallel;
 use crate::trace::Detail;
 
@@ -23,9 +23,10 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(config: &'a Config) -> Self {
+    /// `tries` is the number of libraries times that of folders.
+    pub fn new(config: &'a Config, tries: usize) -> Self {
         let folders = &config.library_paths[..];
-        let libraries = config.inputs.iter().filter(|input| matches!(input.source, InputSource::Library(_))).count();
+
         let list = || {
             let mut holders: HashMap<_, Vec<_>> = HashMap::new();
             let listed =
@@ -35,7 +36,7 @@ impl<'a> Listing<'a> {
             }
             Some(holders)
         };
-        Self { folders, holders: (libraries * folders.len() >= FEWEST_TRIES).then(list).flatten() }
+        Self { folders, holders: (tries >= FEWEST_TRIES).then(list).flatten() }
     }
 
     /// The folders in which `-lNAME` is worth trying, in order.

@@ -18,6 +18,8 @@ use crate::{bail, parallel, trace};
 /// A link with more arguments, or more bytes of objects and archives, is worth starting threads for.
 const SMALL_ARGUMENT_COUNT: usize = 64;
 pub const SMALL_SIZE: u64 = 4 << 20;
+/// Looking for a library in this many folders takes as long as opening a file.
+const TRIES_FOR_AN_ARGUMENT: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Opened {
@@ -31,12 +33,14 @@ pub struct Opened {
 
 /// Opens what each argument most likely means, in parallel. `None` leaves an argument, and any error in it, for its turn.
 pub fn open_arguments(config: &Config) -> Vec<Option<Opened>> {
-    if config.inputs.len() > SMALL_ARGUMENT_COUNT {
+    let libraries = config.inputs.iter().filter(|input| matches!(input.source, InputSource::Library(_))).count();
+    let tries = libraries * config.library_paths.len();
+    if config.inputs.len() + tries / TRIES_FOR_AN_ARGUMENT > SMALL_ARGUMENT_COUNT {
         parallel::start(config.threads, false);
     }
-    let (repeats, listing) = (repeated_arguments(config), folders::Listing::new(config));
+    let (repeats, listing) = (repeated_arguments(config), folders::Listing::new(config, tries));
     let detail = |index: usize| trace::text(|| describe(&config.inputs[index].source));
-    let mut opened = parallel::map("Open file", config.inputs.len(), detail, |index| {
+    let opened = parallel::map("Open file", config.inputs.len(), detail, |index| {
         let InputArg { source, state } = &config.inputs[index];
         let (contents, time_ns) = trace::timed(|| match source {
             _ if repeats[index] => None,
@@ -48,12 +52,13 @@ pub fn open_arguments(config: &Config) -> Vec<Option<Opened>> {
             _ => None,
         });
         let was_searched = matches!(source, InputSource::Library(_));
-        Some(Opened { contents: contents?, members: None, was_searched, time_ns })
+        let opened = Opened { contents: contents?, members: None, was_searched, time_ns };
+        // The first look at its bytes takes a page fault, which belongs in this loop.
+        let is_linked = kind_of(opened.contents.bytes) != Some(FileKind::Shared);
+        Some((opened, if is_linked { archive::size_of_contents(opened.contents.bytes) } else { 0 }))
     });
-
-    let linked = opened.iter().flatten().map(|opened| opened.contents.bytes);
-    let sizes = linked.filter(|bytes| kind_of(bytes) != Some(FileKind::Shared)).map(archive::size_of_contents);
-    if sizes.sum::<u64>() >= SMALL_SIZE {
+    let (mut opened, sizes): (Vec<_>, Vec<_>) = opened.into_iter().map(Option::unzip).unzip();
+    if sizes.into_iter().flatten().sum::<u64>() >= SMALL_SIZE {
         parallel::start(config.threads, false);
     }
     let request =

@@ -11,7 +11,7 @@ use super::extract::Demands;
 use super::unusual::Remarks;
 use super::{FileKind, Group, History, InputFile, Inputs, Library, Object, comdat, extract, rename, search, survey};
 use crate::arch::Arch;
-use crate::args::{Config, InputArg, InputState, OutputKind};
+use crate::args::{Config, InputArg, InputSource, InputState, OutputKind};
 use crate::diagnostic::{Result, gather};
 use crate::interner::{Interner, NOBODY, Table};
 use crate::script::ast::Command;
@@ -25,6 +25,8 @@ pub struct Files {
     pub arch: &'static Arch,
     pub names: Names,
     pub objects: Vec<Object>,
+    /// For a loop over the objects.
+    pub tasks: parallel::Uneven,
     pub libraries: Vec<Library>,
     /// What the command line and scripts refer to: the entry point, `-u` and the like.
     pub roots: Vec<SymbolId>,
@@ -76,7 +78,7 @@ impl Names {
     /// Whether the object at `index` in load order is the one that keeps this group.
     #[inline]
     pub fn keeps_group(&self, index: usize, group: &Group) -> bool {
-        group.signature.is_none_or(|id| self.0.owner(id.0) as usize == index)
+        group.signature.is_none_or(|id| group.was_first && self.0.owner(id.0) as usize == index)
     }
 
     /// The length of a table with a row for each ID.
@@ -128,7 +130,8 @@ pub fn parse_as_planned(config: &Config, inputs: &mut Inputs, plan: &mut Plan) -
     // Objects seldom name libraries, so it is simplest to start again when they do.
     loop {
         let (files, remarks) = parse_once(config, inputs, plan)?;
-        let libraries = dependent_libraries(config, inputs, &files, &remarks, &mut plan.followed)?;
+        let mut libraries = dependent_libraries(config, inputs, &files, &remarks, &mut plan.followed)?;
+        libraries.extend(indirect_libraries(config, inputs, &files, &mut plan.followed));
         let added = if libraries.is_empty() { &[] } else { inputs.add(config, &libraries)? };
         if added.is_empty() {
             return Ok(files);
@@ -159,6 +162,24 @@ fn dependent_libraries(
         let missing = || error!("{file}: unable to find library from dependent library specifier: {}", name.as_bstr());
         Ok(InputArg { source: source.ok_or_else(missing)?, state })
     }))
+}
+
+/// Under `--copy-dt-needed-entries`: the libraries that the link's own need, as far as they can be found.
+fn indirect_libraries(
+    config: &Config,
+    inputs: &Inputs,
+    files: &Files,
+    followed: &mut HashSet<&'static [u8]>,
+) -> Vec<InputArg> {
+    let libraries = if config.copy_dt_needed_entries { &files.libraries[..] } else { &[] };
+    let is_present = |name: &[u8]| libraries.iter().any(|library| library.soname == name);
+    let needed = libraries.iter().flat_map(|library| library.needed.iter().map(move |&name| (library, name)));
+    let find = |(library, name): (&Library, &[u8])| {
+        let path = search::needed_library(config, inputs.folders(), library.file.path, OsStr::from_bytes(name))?;
+        let state = InputState { as_needed: true, group: u32::MAX, ..InputState::default() };
+        Some(InputArg { source: InputSource::File(path), state })
+    };
+    needed.filter(|(_, name)| !is_present(name) && followed.insert(name)).filter_map(find).collect()
 }
 
 fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, Vec<Remarks>)> {
@@ -225,6 +246,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     let files = Files {
         arch: inputs.arch,
         names: Names(names),
+        tasks: parallel::Uneven::by_size(objects.iter().map(|object| object.file.bytes.len())),
         objects,
         libraries,
         roots: [early_roots, late_roots].concat(),

@@ -48,6 +48,19 @@ pub fn dependent_library(folders: &[PathBuf], name: &OsStr, static_only: bool) -
     found.map(|name| InputSource::Library(name.into())).or_else(|| first_file([name.into()]).map(InputSource::File))
 }
 
+/// A library that the one at `needer` names in `DT_NEEDED`.
+pub fn needed_library(config: &Config, folders: &[PathBuf], needer: &Path, name: &OsStr) -> Option<PathBuf> {
+    let rpaths = config.rpaths.iter().flat_map(|list| std::env::split_paths(OsStr::from_bytes(list)));
+    let folders = config
+        .rpath_link
+        .iter()
+        .cloned()
+        .chain(rpaths)
+        .chain(needer.parent().map(Path::to_owned))
+        .chain(folders.iter().cloned());
+    first_file(folders.map(|folder| folder.join(name)))
+}
+
 /// A script is looked for in the current folder and then in the library folders.
 pub fn script(folders: &[PathBuf], name: &Path) -> PathBuf {
     first_file(std::iter::once(name.into()).chain(folders.iter().map(|folder| folder.join(name))))

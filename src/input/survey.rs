@@ -61,7 +61,7 @@ pub fn read(
     };
     let has_listed = files.iter().any(is_listed);
     let mut first: Vec<usize> = (0..files.len()).filter(|&at| has_listed && !is_listed(&files[at])).collect();
-    first.extend(interner.writer().owners(roots.iter().map(|id| id.0)).filter_map(newly_wanted));
+    first.extend(roots.iter().filter_map(|id| newly_wanted(interner.writer().owner(id.0))));
 
     let progress: Vec<Mutex<Progress>> = progress.into_iter().map(Mutex::new).collect();
     parallel::drain(
@@ -77,10 +77,7 @@ pub fn read(
             let (ids, roles) = candidate.symbols();
             let references =
                 ids.iter().zip(roles).filter(|(_, role)| matches!(role, Role::Reference | Role::HiddenReference));
-            writer
-                .owners(references.map(|(id, _)| id.0))
-                .filter_map(newly_wanted)
-                .for_each(|member| queue.push(member));
+            references.filter_map(|(id, _)| newly_wanted(writer.owner(id.0))).for_each(|member| queue.push(member));
         },
     );
     gather(progress.into_iter().filter_map(|progress| match progress.into_inner() {

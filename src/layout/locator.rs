@@ -84,10 +84,19 @@ impl<'a> Locator<'a> {
             Form::Linker => Some(self.layout.linker_places[binding.offset as usize]),
         }
     }
+}
 
+/// One round of deciding what the output holds, and where.
+pub struct Draft<'a> {
+    pub kept: Kept<'a>,
+    pub runs: Runs,
+    pub layout: Layout,
+}
+
+impl Draft<'_> {
     /// Reclassifies the symbols that some code might not reach with a 32-bit distance, and says whether there are any.
     /// Their GOT loads were relaxed on trust, so the link must then scan and lay out again.
-    pub fn mark_distant(&self, bindings: &mut Bindings) -> bool {
+    pub fn mark_distant(&self, program: &Program, bindings: &mut Bindings) -> bool {
         // Leaves room for the GOT to grow in the second round.
         const REACH: u64 = (1 << 31) - (64 << 20);
         let span = |traits| {
@@ -100,18 +109,18 @@ impl<'a> Locator<'a> {
         if image.1 - image.0 < REACH {
             return false;
         }
+        let locator = Locator::new(program, &self.kept, &self.runs, &self.layout);
         let is_distant = |place: Place| place.address.abs_diff(code.0).max(place.address.abs_diff(code.1)) >= REACH;
         let objects = bindings.0.iter_mut().collect();
         let found = parallel::map_items(
             "Find distant symbols",
             objects,
-            |file| self.program.detail(file),
+            |file| program.detail(file),
             |_, bindings| {
-                let is_loaded = |binding: &Binding| {
-                    !binding.section.is_some() || self.program.sections.get(binding.section).is_alloc()
-                };
+                let is_loaded =
+                    |binding: &Binding| !binding.section.is_some() || program.sections.get(binding.section).is_alloc();
                 let near = bindings.iter_mut().filter(|binding| binding.class == Class::Address && is_loaded(binding));
-                near.filter(|binding| self.binding(binding).is_some_and(is_distant))
+                near.filter(|binding| locator.binding(binding).is_some_and(is_distant))
                     .map(|binding| binding.class = Class::Distant)
                     .count()
             },

@@ -40,7 +40,7 @@ use bstr::ByteSlice;
 pub use check::check;
 pub use filler::Filler;
 use hashbrown::HashMap;
-pub use locator::Locator;
+pub use locator::{Draft, Locator};
 pub use made::{Made, MadeSection};
 pub use names::{GROUP_NAME, RELA_PREFIX};
 pub use offsets::Container;

@@ -102,15 +102,16 @@ impl Runs {
         let splits = sorting.is_active().then_some(&sorting);
         let (positions, next_id): (Vec<AtomicU64>, _) =
             (parallel::table(program.sections.id_limit()), AtomicU32::new(0));
-        let (count, detail) = (program.files.objects.len(), |file| program.detail(file));
-        let objects = parallel::map_with("Pack object", count, detail, Packer::default, |packer, file| {
-            let mut runs = packer.pack(program, kept, splits, file);
-            runs.first_id = next_id.fetch_add(runs.runs.len() as u32, Relaxed);
-            for &(id, run, offset) in &packer.packed {
-                positions[id.index()].store(u64::from(runs.first_id + run + 1) << 32 | u64::from(offset), Relaxed);
-            }
-            runs
-        });
+        let detail = |file| program.detail(file);
+        let objects =
+            parallel::map_with("Pack object", &program.files.tasks, detail, Packer::default, |packer, file| {
+                let mut runs = packer.pack(program, kept, splits, file);
+                runs.first_id = next_id.fetch_add(runs.runs.len() as u32, Relaxed);
+                for &(id, run, offset) in &packer.packed {
+                    positions[id.index()].store(u64::from(runs.first_id + run + 1) << 32 | u64::from(offset), Relaxed);
+                }
+                runs
+            });
         for (folded, first) in &kept.folds.pairs {
             positions[folded.index()].store(positions[first.index()].load(Relaxed), Relaxed);
         }

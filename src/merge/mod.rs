@@ -72,8 +72,12 @@ pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
         keys.iter().zip(bytes).map(|(key, bytes)| Interner::new(expected_pieces(key, bytes))).collect();
 
     let detail = |file| program.detail(file);
-    let split =
-        gather(parallel::map_with("Intern pieces", objects.len(), detail, Scratch::default, |scratch, file| {
+    let split = gather(parallel::map_with(
+        "Intern pieces",
+        &program.files.tasks,
+        detail,
+        Scratch::default,
+        |scratch, file| {
             let (object, sections) = (&program.files.objects[file], &objects[file]);
             let split_one = |(mergeable, index): (&Mergeable, u32)| {
                 let (section, group) = (&sections.sections[mergeable.position as usize], mergeable.group as usize);
@@ -99,7 +103,8 @@ pub fn merge(program: &Program, live: &Live) -> Result<Merged> {
                 Ok(Pieces { group: mergeable.group, ..pieces })
             };
             sections.mergeable.iter().zip(first_of_object[file]..).map(split_one).collect::<Result<Vec<_>>>()
-        }))?;
+        },
+    ))?;
 
     let tables: Vec<Table> = interners.into_iter().map(Interner::finish).collect();
     let homes: Vec<Vec<AtomicU64>> = tables.iter().map(|table| parallel::table(table.id_limit())).collect();

@@ -1,6 +1,6 @@
 //! Parallel loops. Each takes a name for its tasks, so no work goes untraced.
 //!
-//! Threads claim tasks in index order from one counter, and the caller works too. Results come back in index order,
+//! Threads claim tasks from one counter, and the caller works too. Results come back in index order,
 //! so the number of threads never shows in them. A loop inside a task runs on that task's thread.
 
 mod memory;
@@ -11,12 +11,46 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
 pub use memory::{room, table};
-pub use pool::{release_tokens, start, threads, threads_used};
+pub use pool::{release_tokens, start, thread_number, threads, threads_used};
 pub use queue::{Queue, drain};
 
 use crate::sys::lock;
 use crate::trace::{Detail, Run};
+
+/// The indices of a loop's tasks. A plain number stands for all below it, in order.
+#[derive(Clone, Copy)]
+pub struct Indices<'a> {
+    count: usize,
+    /// Long tasks, which start before the rest so that none is left to finish alone.
+    early: &'a [u32],
+}
+
+impl From<usize> for Indices<'_> {
+    fn from(count: usize) -> Self {
+        Self { count, early: &[] }
+    }
+}
+
+/// Tasks of which some take much longer than others.
+pub struct Uneven {
+    count: usize,
+    long: Vec<u32>,
+}
+
+impl Uneven {
+    pub fn by_size(sizes: impl ExactSizeIterator<Item = usize> + Clone) -> Self {
+        let (count, long_size) = (sizes.len(), sizes.clone().sum::<usize>() / 256);
+        Self { count, long: sizes.zip(0..).filter(|&(size, _)| size > long_size).map(|(_, index)| index).collect() }
+    }
+}
+
+impl<'a> From<&'a Uneven> for Indices<'a> {
+    fn from(tasks: &'a Uneven) -> Self {
+        Self { count: tasks.count, early: &tasks.long }
+    }
+}
 
 /// Runs `body` on each index below `count`.
 pub fn for_each(
@@ -29,9 +63,9 @@ pub fn for_each(
 }
 
 /// The results of `body` for each index below `count`.
-pub fn map<T: Send>(
+pub fn map<'a, T: Send>(
     task: &'static str,
-    count: usize,
+    count: impl Into<Indices<'a>>,
     detail: impl Fn(usize) -> Detail + Sync,
     body: impl Fn(usize) -> T + Sync,
 ) -> Vec<T> {
@@ -39,14 +73,14 @@ pub fn map<T: Send>(
 }
 
 /// As [`map`], with a scratch value that each thread makes once and reuses.
-pub fn map_with<S, T: Send>(
+pub fn map_with<'a, S, T: Send>(
     task: &'static str,
-    count: usize,
+    count: impl Into<Indices<'a>>,
     detail: impl Fn(usize) -> Detail + Sync,
     scratch: impl Fn() -> S + Sync,
     body: impl Fn(&mut S, usize) -> T + Sync,
 ) -> Vec<T> {
-    map_after(&|| {}, task, count, &detail, scratch, body)
+    map_after(&|| {}, task, count.into(), &detail, scratch, body)
 }
 
 /// As [`map`], while one thread first does the task `side`, which cannot be shared out.
@@ -65,7 +99,7 @@ pub fn map_beside<A: Send, T: Send>(
         let result = side();
         *lock(&done) = Some(result);
     };
-    let results = map_after(&do_side, task, count, &detail, || (), |(), index| body(index));
+    let results = map_after(&do_side, task, count.into(), &detail, || (), |(), index| body(index));
     (lock(&done).take().expect("the caller always joins its loop"), results)
 }
 
@@ -73,15 +107,16 @@ pub fn map_beside<A: Send, T: Send>(
 fn map_after<S, T: Send>(
     first: &(dyn Fn() + Sync),
     task: &'static str,
-    count: usize,
+    indices: Indices,
     detail: &(dyn Fn(usize) -> Detail + Sync),
     scratch: impl Fn() -> S + Sync,
     body: impl Fn(&mut S, usize) -> T + Sync,
 ) -> Vec<T> {
+    let count = indices.count;
     let mut results = Vec::<T>::with_capacity(count);
     // Written in place, so that no serial step initialises or copies them.
     let slots = Slots(results.as_mut_ptr());
-    run(task, count, detail, &|tasks| {
+    run(task, indices, detail, &|tasks| {
         first();
         let mut own_scratch = None;
         while let Some(index) = tasks.claim() {
@@ -119,46 +154,56 @@ impl<T> Slots<T> {
 
 /// One thread's view of the tasks of a loop.
 struct Tasks<'a> {
-    count: usize,
+    indices: Indices<'a>,
     detail: &'a (dyn Fn(usize) -> Detail + Sync),
     next: &'a AtomicUsize,
-    /// Claimed and not started.
+    /// Turns that are claimed and not started. The early tasks have the first, and then each index has one.
     own: Range<usize>,
     run: Run,
 }
 
-/// Keeps a value that threads write away from those that they only read.
-#[derive(Default)]
-#[repr(align(128))]
-pub struct OwnCacheLine<T>(pub T);
-
 impl Tasks<'_> {
     /// Ends the task in hand and starts the next.
     fn claim(&mut self) -> Option<usize> {
-        if self.own.is_empty() {
-            // Reaching the counter takes as long as a small task, so while many are left a thread takes several.
-            let several = (self.count.saturating_sub(self.own.end) / (64 * threads())).clamp(1, 8);
-            let first = self.next.fetch_add(several, Relaxed);
-            self.own = first..self.count.min(first + several);
-        }
-        let Some(index) = self.own.next() else {
+        let Some(index) = self.next_index() else {
             self.run.pause();
             return None;
         };
         self.run.start_task(|| (self.detail)(index));
         Some(index)
     }
+
+    fn next_index(&mut self) -> Option<usize> {
+        let Indices { count, early } = self.indices;
+        loop {
+            if self.own.is_empty() {
+                // Reaching the counter takes as long as a small task, so while many are left a thread takes several.
+                let passed = self.own.end.checked_sub(early.len());
+                let several = passed.map_or(1, |passed| (count.saturating_sub(passed) / (64 * threads())).clamp(1, 8));
+                let first = self.next.fetch_add(several, Relaxed);
+                self.own = first..(early.len() + count).min(first + several);
+            }
+            let turn = self.own.next()?;
+            match turn.checked_sub(early.len()) {
+                None => return Some(early[turn] as usize),
+                Some(index) if early.binary_search(&(index as u32)).is_err() => return Some(index),
+                Some(_) => {}
+            }
+        }
+    }
 }
 
 /// Has the available threads call `work`, which must claim tasks until none is left.
 fn run(
     name: &'static str,
-    count: usize,
+    indices: Indices,
     detail: &(dyn Fn(usize) -> Detail + Sync),
     work: &(dyn Fn(&mut Tasks) + Sync),
 ) {
-    let next = OwnCacheLine(AtomicUsize::new(0));
-    pool::share_out(count, &|| work(&mut Tasks { count, detail, next: &next.0, own: 0..0, run: Run::new(name) }));
+    let next = CachePadded::new(AtomicUsize::new(0));
+    pool::share_out(indices.count, &|| {
+        work(&mut Tasks { indices, detail, next: &next, own: 0..0, run: Run::new(name) })
+    });
 }
 
 #[cfg(test)]
@@ -173,6 +218,17 @@ mod tests {
             assert!(squares.iter().enumerate().all(|(index, text)| *text == (index * index).to_string()));
             assert_eq!(squares.len(), count);
         }
+    }
+
+    #[test]
+    fn long_tasks_run_once_too() {
+        start(Some(4), false);
+        let (tasks, runs) =
+            (Uneven::by_size((0..5000).map(|at| if at % 701 == 700 { 9000 } else { 1 })), AtomicUsize::new(0));
+        assert_eq!(tasks.long.len(), 7);
+        let results = map("count", &tasks, |_| Detail::None, |index| (index, runs.fetch_add(1, Relaxed)).0);
+        assert!(results.into_iter().eq(0..5000));
+        assert_eq!(runs.into_inner(), 5000);
     }
 
     #[test]

@@ -72,6 +72,11 @@ pub fn threads() -> usize {
     TEAM.get().map_or(1, |team| team.threads)
 }
 
+/// Tells the threads apart: zero for the caller, and from one for workers.
+pub fn thread_number() -> usize {
+    rayon::current_thread_index().map_or(0, |index| index + 1)
+}
+
 /// How many threads the link has had, which a jobserver may keep below [`threads`].
 pub fn threads_used() -> usize {
     1 + MOST_ALLOWED.load(SeqCst)

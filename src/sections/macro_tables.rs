@@ -39,7 +39,7 @@ pub fn redirect_losers(files: &Files, objects: &mut [ObjectSections]) {
 
 /// The signature and header index of each group that is a macro table.
 fn tables(object: &Object) -> impl Iterator<Item = (SymbolId, usize)> {
-    object.groups.iter().filter_map(|Group { signature, members }| {
+    object.groups.iter().filter_map(|Group { signature, members, .. }| {
         let header = members.first()?.get(LE) as usize;
         signature.zip((object.elf.section_name(&object.elf.headers[header]) == NAME).then_some(header))
     })

@@ -209,7 +209,7 @@ pub fn read(config: &Config, inputs: &Inputs, files: &Files) -> Result<Sections>
     let (placement, merge_keys) = (Placement::new(config, &inputs.script, files), registry::Registry::default());
     let objects = parallel::map_with(
         "Classify sections",
-        files.objects.len(),
+        &files.tasks,
         |index| files.objects[index].file.detail(),
         || read::Reader::new(config, files, &placement, &merge_keys),
         |reader, index| reader.read(index, first_ids[index]).map_err(|error| error.within(files.objects[index].file)),

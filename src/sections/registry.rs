@@ -7,18 +7,18 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crossbeam_utils::CachePadded;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::parallel::OwnCacheLine;
 use crate::sys::lock;
 
 const SHARDS: usize = 32;
 const MEMO_SIZE: usize = 128;
 
 pub struct Registry<K> {
-    shards: [OwnCacheLine<Mutex<HashTable<Known<K>>>>; SHARDS],
+    shards: [CachePadded<Mutex<HashTable<Known<K>>>>; SHARDS],
     hasher: DefaultHashBuilder,
-    count: OwnCacheLine<AtomicU32>,
+    count: CachePadded<AtomicU32>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<K> Default for Memo<K> {
 
 impl<K> Default for Registry<K> {
     fn default() -> Self {
-        Self { shards: Default::default(), hasher: DefaultHashBuilder::default(), count: OwnCacheLine::default() }
+        Self { shards: Default::default(), hasher: DefaultHashBuilder::default(), count: CachePadded::default() }
     }
 }
 
@@ -55,17 +55,17 @@ impl<K: Copy + Eq + Hash> Registry<K> {
         }
         // The table reads both ends of a hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let known = *lock(&self.shards[shard].0)
+        let known = *lock(&self.shards[shard])
             .entry(widen(hash), is_same, |known| widen(known.hash))
-            .or_insert_with(|| Known { key, hash, number: self.count.0.fetch_add(1, Relaxed) })
+            .or_insert_with(|| Known { key, hash, number: self.count.fetch_add(1, Relaxed) })
             .get();
         recent.insert(known).number
     }
 
     /// By number.
     pub fn keys(&self) -> Vec<K> {
-        let shards = self.shards.each_ref().map(|shard| lock(&shard.0));
-        let mut keys = vec![None; self.count.0.load(Relaxed) as usize];
+        let shards = self.shards.each_ref().map(|shard| lock(shard));
+        let mut keys = vec![None; self.count.load(Relaxed) as usize];
         shards.iter().flat_map(|shard| shard.iter()).for_each(|known| keys[known.number as usize] = Some(known.key));
         keys.into_iter().flatten().collect()
     }

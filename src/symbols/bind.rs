@@ -6,6 +6,7 @@ use super::{Program, commons};
 use crate::diagnostic::{Result, gather};
 use crate::elf::{self, Sym, SymFields};
 use crate::input::{Object, malformed};
+use crate::listed::listed_enum;
 use crate::sections::{ObjectSections, SectionId};
 use crate::sys::cpu::{prefetch, prefetch_table};
 use crate::trace;
@@ -21,56 +22,35 @@ pub struct Binding {
     pub form: Form,
 }
 
-/// All that deciding about a relocation needs to know of its symbol.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
-    /// Undefined, and therefore zero.
-    Null,
-    /// An address in the output.
-    Address,
-    /// The same, but too far from some code to be reached without the GOT.
-    Distant,
-    Absolute,
-    /// A function that a resolver chooses at load time.
-    Ifunc,
-    Tls,
-    /// In a section that is not part of the output.
-    Discarded,
-    /// Defined by this shared library, unless another module's definition comes first.
-    Preemptible,
-    ImportedFunction,
-    ImportedData,
-    ImportedUntyped,
-    /// Thread-local, and imported or preemptible.
-    ImportedTls,
-    /// Undefined, and left to the loader.
-    Unresolved,
+listed_enum! {
+    /// All that deciding about a relocation needs to know of its symbol.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub enum Class {
+        /// Undefined, and therefore zero.
+        Null,
+        /// An address in the output.
+        Address,
+        /// The same, but too far from some code to be reached without the GOT.
+        Distant,
+        Absolute,
+        /// A function that a resolver chooses at load time.
+        Ifunc,
+        Tls,
+        /// In a section that is not part of the output.
+        Discarded,
+        /// Defined by this shared library, unless another module's definition comes first.
+        Preemptible,
+        ImportedFunction,
+        ImportedData,
+        ImportedUntyped,
+        /// Thread-local, and imported or preemptible.
+        ImportedTls,
+        /// Undefined, and left to the loader.
+        Unresolved,
+    }
 }
 
 impl Class {
-    /// By discriminant, and padded to a power of two so that an index needs no check.
-    pub const ALL: [Self; 16] = {
-        use Class::*;
-        [
-            Null,
-            Address,
-            Distant,
-            Absolute,
-            Ifunc,
-            Tls,
-            Discarded,
-            Preemptible,
-            ImportedFunction,
-            ImportedData,
-            ImportedUntyped,
-            ImportedTls,
-            Unresolved,
-            Null,
-            Null,
-            Null,
-        ]
-    };
-
     /// Whether only the loader knows the definition.
     #[inline]
     pub fn is_dynamic(self) -> bool {
@@ -78,21 +58,19 @@ impl Class {
     }
 }
 
-/// How a binding becomes an address.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    /// The section's address plus the offset.
-    Plain,
-    /// The section's contents move about, and the offset must follow them.
-    Reshaped,
-    /// The same for a section symbol, whose relocations each choose a place with their addend.
-    ReshapedSection,
-    /// Layout computes it.
-    Linker,
-}
-
-impl Form {
-    pub const ALL: [Self; 4] = [Self::Plain, Self::Reshaped, Self::ReshapedSection, Self::Linker];
+listed_enum! {
+    /// How a binding becomes an address.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub enum Form {
+        /// The section's address plus the offset.
+        Plain,
+        /// The section's contents move about, and the offset must follow them.
+        Reshaped,
+        /// The same for a section symbol, whose relocations each choose a place with their addend.
+        ReshapedSection,
+        /// Layout computes it.
+        Linker,
+    }
 }
 
 impl Binding {

@@ -187,7 +187,7 @@ impl Global {
             offset: self.offset.load(Relaxed),
             // Stored inverted, so that a name without an owner is in no section.
             section: SectionId(!self.section.load(Relaxed)),
-            class: Class::ALL[usize::from(self.class.load(Relaxed)) % Class::ALL.len()],
+            class: Class::ALL[usize::from(self.class.load(Relaxed)).min(Class::ALL.len() - 1)],
             form: Form::ALL[usize::from(self.form.load(Relaxed)) % Form::ALL.len()],
         }
     }

@@ -79,7 +79,7 @@ pub struct Program<'a> {
 impl Program<'_> {
     /// The results of `body` for each object's index.
     pub fn map_objects<T: Send>(&self, task: &'static str, body: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        parallel::map(task, self.files.objects.len(), |index| self.detail(index), body)
+        parallel::map(task, &self.files.tasks, |index| self.detail(index), body)
     }
 
     pub fn detail(&self, object: usize) -> Detail {
@@ -128,7 +128,7 @@ pub fn resolve(config: &Config, inputs: &Inputs, files: &Files, sections: &mut S
     let settler = settle::Settler { config, mode, files, sections, globals: &globals, exports: &exports };
     settler.settle_linker_defined(&linker_defined);
     let detail = |index: usize| files.objects[index].file.detail();
-    let settled = parallel::map("Settle symbols", files.objects.len(), detail, |index| settler.settle_object(index));
+    let settled = parallel::map("Settle symbols", &files.tasks, detail, |index| settler.settle_object(index));
     let (mut owned, mut duplicates, mut errors) = (Vec::with_capacity(settled.len()), Vec::new(), Vec::new());
     let mut undefined = Vec::new();
     for (object, outcome) in settled.into_iter().enumerate() {

@@ -9,7 +9,7 @@ use crate::args::option::{Opt, ignored, refused, with};
 pub(super) const OPTIONS: &[Opt] = &[
     with!("--call-graph-profile-sort[=none]", "Accepted with none; rld does not order sections by profile",
         |_, v| v.or("cdsort").choose(&[()])?),
-    ignored("-g --EL --Qy --qmagic --long-plt --secure-plt --no-add-needed --no-copy-dt-needed-entries \
+    ignored("-g --EL --Qy --qmagic --long-plt --secure-plt \
         --no-allow-multiple-abs-defs --accept-unknown-input-arch --no-accept-unknown-input-arch --strip-discarded \
         --no-strip-discarded --ld-generated-unwind-info --no-ld-generated-unwind-info --ctf-variables \
         --no-ctf-variables --ctors-in-init-array --traditional-format --no-call-graph-profile-sort --no-debug-names \
@@ -46,7 +46,6 @@ pub(super) const OPTIONS: &[Opt] = &[
         "LLVM's plugin has no such option"),
     refused("--thinlto-distributor --thinlto-distributor-arg --thinlto-remote-compiler --thinlto-remote-compiler-arg \
         --thinlto-remote-compiler-prepend-arg=VALUE", "use --thinlto-index-only"),
-    refused("--copy-dt-needed-entries --add-needed", "name each library that the program uses"),
     refused("--Trodata-segment --Tldata-segment=VALUE", "use --section-start or a linker script"),
     refused("-c --mri-script --out-implib --in-implib --version-exports-section --task-link=VALUE",
         "it belongs to other file formats"),

@@ -118,7 +118,8 @@ pub(super) const DYNAMIC: &[Opt] = &[
     flag("--no-dynamic-linker", "Name no program interpreter",
         |b| (b.config.dynamic_linker, b.config.no_dynamic_linker) = (None, true)),
     with!("-h --soname=NAME", "Set DT_SONAME", |b, v| b.config.soname = Some(v.name())),
-    with!("--rpath=DIR", "Add DIR to the run-time search path", |b, v| b.config.rpaths.push(v.name())),
+    with!("--rpath=DIR", "Add DIR to the run-time search path (default: $LD_RUN_PATH)",
+        |b, v| b.config.rpaths.push(v.name())),
     with!("-R=PATH", "As --just-symbols for a file; otherwise as --rpath", |b, v| if v.path().is_file() {
         b.add_input(InputSource::JustSymbols(v.path()))
     } else {
@@ -126,6 +127,9 @@ pub(super) const DYNAMIC: &[Opt] = &[
     }),
     with!("--rpath-link=DIR", "Search DIR for the libraries that shared libraries need",
         |b, v| b.config.rpath_link.extend(v.list(b":").map(Value::path))),
+    toggle("--copy-dt-needed-entries --add-needed | --no-copy-dt-needed-entries --no-add-needed",
+        "Also take symbols from the libraries that any shared library needs",
+        |b, on| b.config.copy_dt_needed_entries |= on),
     toggle("--enable-new-dtags | --disable-new-dtags", "Write DT_RUNPATH in place of DT_RPATH (default)",
         |b, on| b.config.disable_new_dtags = !on),
     with!("-f --auxiliary=NAME", "Add a DT_AUXILIARY", |b, v| b.config.auxiliary.push(v.name())),
