@@ -26,14 +26,15 @@ impl PieceIndex {
     /// `pieces` is not empty, and covers `size` bytes.
     pub fn new(pieces: &[Piece], size: u32) -> Self {
         let bucket_log2 = (size / pieces.len() as u32).ilog2();
-        let mut buckets = vec![0; (u64::from(size) >> bucket_log2) as usize + 2];
-        for (piece, number) in pieces.iter().zip(0..) {
-            buckets[((u64::from(piece.start) + (1 << bucket_log2) - 1) >> bucket_log2) as usize] = number;
+        let mut buckets = vec![0u32; (u64::from(size) >> bucket_log2) as usize + 2];
+        // Counting and summing compiles to no branches, which a running maximum does not.
+        for piece in &pieces[1..] {
+            buckets[((u64::from(piece.start) + (1 << bucket_log2) - 1) >> bucket_log2) as usize] += 1;
         }
-        let mut latest = 0;
+        let mut passed = 0;
         for first in &mut buckets {
-            latest = latest.max(*first);
-            *first = latest;
+            passed += *first;
+            *first = passed;
         }
         let pieces = [pieces, &[Piece { start: u32::MAX, id: 0 }; WINDOW]].concat();
         Self { pieces: pieces.into(), buckets: buckets.into(), bucket_log2, size }

@@ -252,6 +252,7 @@ impl Merged {
         let Pieces { group, index, .. } = &self.sections[index as usize];
         let homes = &self.homes[*group as usize][..];
         let (mut candidates, mut pieces): ([&[Piece]; BATCH], _) = ([&[]; BATCH], [Piece { start: 0, id: 0 }; BATCH]);
+        offsets.iter().filter_map(|&offset| index.bucket(offset)).for_each(|bucket| prefetch(bucket));
         for (candidates, &offset) in candidates.iter_mut().zip(offsets) {
             *candidates = index.bucket(offset).map_or(&[], |bucket| index.candidates(bucket));
             prefetch(candidates.as_ptr());

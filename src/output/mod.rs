@@ -139,7 +139,7 @@ impl Writer<'_> {
                 image.object_of(made, piece as usize)
             }
             &Source::Part(Content::Run { file, index }) => {
-                with_relocator!(image.program.files.arch, R => self.write_run::<R>(file, index, item.section, out, faults));
+                with_relocator!(image.program.files.arch, R => self.write_run::<R>(file, index, item, out, faults));
                 Some(file as usize)
             }
             &Source::Part(Content::Pattern(index)) => {

@@ -1,7 +1,7 @@
 //! Copying input sections into a block.
 
 use super::Writer;
-use super::blocks::Slice;
+use super::blocks::{Item, Slice};
 use super::relocate::Patch;
 use crate::arch::Relocator;
 use crate::diagnostic::Error;
@@ -16,14 +16,15 @@ impl Writer<'_> {
         &self,
         file: u32,
         index: u32,
-        output: usize,
+        item: &Item,
         out: &mut [u8],
         faults: &mut Vec<Error>,
     ) {
-        let (locator, filler) = (self.image.locator, self.filler(output));
+        let (locator, filler) = (self.image.locator, self.filler(item.section));
         let (members, file) = (locator.runs.members(file, index), file as usize);
         let sections = &self.image.program.sections.objects[file];
-        let run_address = locator.section(members[0]).unwrap_or_default().address;
+        let output = &self.image.layout.sections[item.section];
+        let run_address = output.address.wrapping_add(item.offset.wrapping_sub(output.offset));
         prefetch_table(&self.image.targets.0[file], out.len() / 32);
         members.iter().take(8).for_each(|&id| prefetch(sections.get(id)));
         let mut end = 0;

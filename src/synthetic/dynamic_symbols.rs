@@ -13,6 +13,7 @@ use crate::layout::{Made, MadeSection};
 use crate::reloc::Needs;
 use crate::script::version;
 use crate::symbols::{Class, Flags, Owner, Program};
+use crate::sys::cpu::prefetch;
 use crate::{ensure, parallel};
 
 const SYMBOLS_IN_A_PIECE: usize = 4096;
@@ -151,7 +152,15 @@ impl DynamicSymbols {
 
     pub fn write_symbols(&self, image: &Image, piece: usize, out: &mut [Sym]) {
         let Some(chunk) = piece.checked_sub(1) else { return out.fill(Sym::default()) };
-        for (out, entry) in out.iter_mut().zip(&self.entries[chunk * SYMBOLS_IN_A_PIECE..]) {
+        let entries = &self.entries[chunk * SYMBOLS_IN_A_PIECE..];
+        let global = |at: usize| entries.get(at).map(|entry| image.program.symbols.get(entry.id));
+        for (at, (out, entry)) in out.iter_mut().zip(entries).enumerate() {
+            // They are in the order of their hashes, so every step of a lookup misses the cache.
+            global(at + 16).inspect(|&far| prefetch(far));
+            if let Some(near) = global(at + 8) {
+                image.locator.prefetch(near.binding().section);
+                near.owner().sym(image.program.files).inspect(|&sym| prefetch(sym));
+            }
             *out = Record::of_global(image, entry.id).encode(entry.name_offset);
         }
     }
