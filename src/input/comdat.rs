@@ -11,12 +11,20 @@ use crate::interner::{BATCH, Interner, Table};
 use crate::parallel;
 
 pub struct Group {
-    /// `None` unless it is a COMDAT group.
-    pub signature: Option<SymbolId>,
+    /// Zero, which is no name's ID, unless it is a COMDAT group. An `Option` would make a million records a third larger.
+    signature: SymbolId,
     /// Section indices, which may be out of range.
     pub members: &'static [U32<LE>],
     /// No earlier group had its signature, as far as was known. An object may repeat one of its own.
     pub(super) was_first: bool,
+}
+
+impl Group {
+    /// `None` unless it is a COMDAT group.
+    #[inline]
+    pub fn signature(&self) -> Option<SymbolId> {
+        Some(self.signature).filter(|id| id.0 != 0)
+    }
 }
 
 /// What the first look at all of an object's section headers finds.
@@ -38,11 +46,11 @@ pub(super) fn claim_groups(objects: &mut [Object], overviews: Vec<Overview>, nam
         if !groups.is_empty() {
             let mut writer = interner.writer();
             for group in &mut groups {
-                group.was_first = group.signature.is_some_and(|id| writer.claim(id.0, at as u32));
+                group.was_first = group.signature().is_some_and(|id| writer.claim(id.0, at as u32));
             }
             for (names, indices) in local_names.chunks(BATCH).zip(local_groups.chunks(BATCH)) {
                 for (found, &index) in writer.intern(names, at as u32).iter().zip(indices) {
-                    (groups[index].signature, groups[index].was_first) = (Some(SymbolId(found.id)), found.claimed);
+                    (groups[index].signature, groups[index].was_first) = (SymbolId(found.id), found.claimed);
                 }
             }
         }
@@ -73,7 +81,8 @@ pub(super) fn overview(config: &Config, object: &Object) -> Result<Overview> {
             local_names.push(object.elf.symbol_name(symbol));
             local_groups.push(groups.len());
         }
-        groups.push(Group { signature: object.id(symbol).filter(|_| is_comdat), members, was_first: false });
+        let signature = object.id(symbol).filter(|_| is_comdat).unwrap_or(SymbolId(0));
+        groups.push(Group { signature, members, was_first: false });
     }
     Ok(Overview { groups, local_names, local_groups, section_room, remarks })
 }

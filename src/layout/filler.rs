@@ -40,9 +40,12 @@ impl Filler {
 
     /// A script's pattern, if it is plainly one byte over and over.
     pub fn uniform(fill: &Fill) -> Option<Self> {
-        let Fill::Value(Expr { kind: ExprKind::Number(number), .. }) = fill else { return None };
-        let word = (*number as u32).to_be_bytes();
-        (word == [word[0]; 4]).then_some(Self::Word(word))
+        let bytes = match fill {
+            Fill::Value(Expr { kind: ExprKind::Number(number), .. }) => &(*number as u32).to_be_bytes(),
+            Fill::Value(_) => return None,
+            Fill::Bytes(bytes) => &bytes[..],
+        };
+        bytes.iter().all(|&byte| byte == bytes[0]).then_some(Self::Word([*bytes.first()?; 4]))
     }
 
     #[inline]

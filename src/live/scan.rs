@@ -65,6 +65,8 @@ impl Findings {
             self.rebases = stretches.concat();
         }
         self.rebases.sort_by_key(|reloc| (reloc.section, reloc.offset));
+        // The next object's list can use the room that this one grew into.
+        self.rebases.shrink_to_fit();
         // The loader remembers its last lookup, so neighbours with one symbol cost it less.
         self.lookups.sort_by_key(|reloc| (reloc.symbol, reloc.section, reloc.offset));
         self.refused.sort_by_key(|refused| (refused.section, refused.reloc.offset()));

@@ -1,6 +1,6 @@
 //! Finding the piece that holds an offset.
 //!
-//! The section is cut into equal buckets, no longer than an average piece, and a table gives the piece at the start of each. The
+//! The section is cut into equal buckets, of one or two average pieces, and a table gives the piece at the start of each. The
 //! wanted piece is nearly always one of the next few, which are counted without a branch.
 
 /// How many pieces after a bucket's first are looked at together.
@@ -25,7 +25,7 @@ pub struct PieceIndex {
 impl PieceIndex {
     /// `pieces` is not empty, and covers `size` bytes.
     pub fn new(pieces: &[Piece], size: u32) -> Self {
-        let bucket_log2 = (size / pieces.len() as u32).ilog2();
+        let bucket_log2 = (size / pieces.len() as u32).ilog2() + 1;
         let mut buckets = vec![0u32; (u64::from(size) >> bucket_log2) as usize + 2];
         // Counting and summing compiles to no branches, which a running maximum does not.
         for piece in &pieces[1..] {

@@ -155,7 +155,7 @@ fn place_tails(tails: &[TailList], homes: &[Vec<AtomicU64>]) {
 
 /// Large groups are debug strings, which are long and mostly repeats.
 fn expected_pieces(key: &MergeKey, bytes: usize) -> usize {
-    (bytes / if key.is_strings { 24 } else { key.entry_size as usize }).min(262_144 + bytes / 320)
+    (bytes / if key.is_strings { 16 } else { key.entry_size as usize }).min(262_144 + bytes / 224)
 }
 
 /// One thread's lists, which are copied out at their final size.

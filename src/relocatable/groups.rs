@@ -48,7 +48,7 @@ impl KeptGroup<'_> {
 pub fn contents(locator: &Locator, file: usize, number: impl Fn(usize, usize) -> u32) -> Vec<Contents> {
     let sections = &locator.program.sections.objects[file];
     let describe = |(ordinal, group): (usize, KeptGroup)| Contents {
-        is_comdat: group.group.signature.is_some(),
+        is_comdat: group.group.signature().is_some(),
         signature: number(ordinal, group.signature),
         bytes: 0..0,
         members: group.members(sections, locator.kept).filter_map(|id| Some(locator.section(id)?.section)).collect(),

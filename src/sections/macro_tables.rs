@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::{Fate, ObjectSections};
 use crate::elf::LE;
-use crate::input::{Files, Group, Object, SymbolId};
+use crate::input::{Files, Object, SymbolId};
 use crate::parallel;
 
 pub const NAME: &[u8] = b".debug_macro";
@@ -39,8 +39,8 @@ pub fn redirect_losers(files: &Files, objects: &mut [ObjectSections]) {
 
 /// The signature and header index of each group that is a macro table.
 fn tables(object: &Object) -> impl Iterator<Item = (SymbolId, usize)> {
-    object.groups.iter().filter_map(|Group { signature, members, .. }| {
-        let header = members.first()?.get(LE) as usize;
-        signature.zip((object.elf.section_name(&object.elf.headers[header]) == NAME).then_some(header))
+    object.groups.iter().filter_map(|group| {
+        let header = group.members.first()?.get(LE) as usize;
+        group.signature().zip((object.elf.section_name(&object.elf.headers[header]) == NAME).then_some(header))
     })
 }

@@ -179,9 +179,16 @@ impl Parser<'_, '_> {
         let word = self.cursor.peek(Alphabet::Symbol);
         let digits = word.strip_prefix(b"0x").or(word.strip_prefix(b"0X")).unwrap_or_default();
         let nibbles: Option<Vec<u32>> = digits.iter().map(|&digit| char::from(digit).to_digit(16)).collect();
-        // GNU ld repeats `0x90` as one byte and lld as four; a longer pattern only GNU ld knows.
-        let Some(nibbles) = nibbles.filter(|nibbles| nibbles.len() > 8) else { return self.expr().map(Fill::Value) };
-        self.cursor.advance(word.len());
+        // A bare hexadecimal number is as many bytes as it spells out. Any other expression is four.
+        let Some(nibbles) = nibbles.filter(|nibbles| !nibbles.is_empty()) else { return self.expr().map(Fill::Value) };
+        if nibbles.len() > 8 {
+            self.cursor.advance(word.len());
+        } else {
+            let value = self.expr()?;
+            if !matches!(value.kind, ExprKind::Number(_)) {
+                return Ok(Fill::Value(value));
+            }
+        }
         let byte = |pair: &[u32]| pair.iter().fold(0, |byte, &nibble| byte << 4 | nibble as u8);
         Ok(Fill::Bytes(nibbles.rchunks(2).rev().map(byte).collect()))
     }

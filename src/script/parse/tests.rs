@@ -84,7 +84,11 @@ fn expressions_are_found_everywhere() {
 fn output_sections_keep_their_attributes() {
     let body = FIRMWARE.split_once("SECTIONS {").unwrap().1.split_once("} INSERT").unwrap().0;
     let [text, discard, bss, init, comment, one, two] = &outputs(body)[..] else { panic!() };
-    assert!(text.load_address.is_some() && text.phdrs == [b"text"] && matches!(text.fill, Some(Fill::Value(_))));
+    assert!(
+        text.load_address.is_some()
+            && text.phdrs == [b"text"]
+            && matches!(&text.fill, Some(Fill::Bytes(bytes)) if bytes == &[0xcc])
+    );
     assert!(matches!(&text.commands[..], [_, _, _, OutputCommand::Bytes(bytes)] if bytes == b"a\nA\0"));
     assert!(discard.is_discard() && matches!(comment.kind, SectionKind::NoAlloc));
     assert!(matches!(bss.kind, SectionKind::NoLoad) && bss.constraint == Some(Constraint::OnlyIfReadWrite));
