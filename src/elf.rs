@@ -110,3 +110,31 @@ pub fn is_c_identifier(name: &[u8]) -> bool {
     name.first().is_some_and(|first| !first.is_ascii_digit())
         && name.iter().all(|&byte| byte == b'_' || byte.is_ascii_alphanumeric())
 }
+
+/// The header of a relocatable file. A count or index that is too large for it belongs in the null section's header.
+pub fn file_header(machine: Machine, sections_offset: u64, section_count: u32, names_index: u32) -> Ehdr {
+    Ehdr {
+        e_ident: Ident {
+            magic: ELFMAG,
+            class: ELFCLASS64,
+            data: ELFDATA2LSB,
+            version: EV_CURRENT,
+            os_abi: ELFOSABI_NONE,
+            abi_version: 0,
+            padding: [0; 7],
+        },
+        e_type: U16::new(LE, ET_REL),
+        e_machine: U16::new(LE, machine),
+        e_version: U32::new(LE, EV_CURRENT.0.into()),
+        e_entry: Default::default(),
+        e_phoff: Default::default(),
+        e_shoff: U64::new(LE, sections_offset),
+        e_flags: Default::default(),
+        e_ehsize: U16::new(LE, size_of::<Ehdr>() as u16),
+        e_phentsize: Default::default(),
+        e_phnum: Default::default(),
+        e_shentsize: U16::new(LE, size_of::<Shdr>() as u16),
+        e_shnum: U16::new(LE, if section_count < SHN_LORESERVE.into() { section_count as u16 } else { 0 }),
+        e_shstrndx: U16::new(LE, SymbolSection::new(names_index)),
+    }
+}

@@ -7,6 +7,7 @@ use crate::args::Icf;
 use crate::eh_frame::Frames;
 use crate::elf::RelaFields;
 use crate::live::Live;
+use crate::parallel;
 use crate::sections::placement::is_in_family;
 use crate::sections::{Kind, ObjectSections, SectionId, Traits};
 use crate::symbols::{Bindings, Flags, Program};
@@ -19,7 +20,7 @@ pub fn find(
     live: &Live,
 ) -> (Vec<Vec<SectionId>>, Vec<AtomicBool>) {
     let config = program.config;
-    let table = || -> Vec<AtomicBool> { crate::parallel::table(program.sections.id_limit()) };
+    let table = || -> Vec<AtomicBool> { parallel::table(program.sections.id_limit()) };
     let (is_significant, is_pinned, is_candidate) = (table(), table(), table());
     let set = |table: &[AtomicBool], id: SectionId| {
         table.get(id.index()).into_iter().for_each(|flag| flag.store(true, Relaxed))

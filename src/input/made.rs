@@ -58,7 +58,7 @@ impl MadeObject {
         };
         let mut sections = vec![section(elf::SHT_NULL, 0, 0), add(elf::SHT_STRTAB, &self.names), symbols];
         sections.extend(data);
-        let header = file_header(arch, bytes.len(), sections.len());
+        let header = elf::file_header(arch.elf_machine, bytes.len() as u64, sections.len() as u32, NAMES.into());
         bytes[..size_of::<Ehdr>()].copy_from_slice(bytes_of(&header));
         bytes.extend(bytes_of_slice(&sections));
         bytes.leak()
@@ -109,32 +109,5 @@ fn section(kind: elf::SectionType, offset: usize, size: usize) -> Shdr {
         sh_info: Default::default(),
         sh_addralign: U64::new(LE, elf::WORD),
         sh_entsize: Default::default(),
-    }
-}
-
-fn file_header(arch: &Arch, sections_offset: usize, section_count: usize) -> Ehdr {
-    Ehdr {
-        e_ident: elf::Ident {
-            magic: elf::ELFMAG,
-            class: elf::ELFCLASS64,
-            data: elf::ELFDATA2LSB,
-            version: elf::EV_CURRENT,
-            os_abi: elf::ELFOSABI_NONE,
-            abi_version: 0,
-            padding: [0; 7],
-        },
-        e_type: U16::new(LE, elf::ET_REL),
-        e_machine: U16::new(LE, arch.elf_machine),
-        e_version: U32::new(LE, elf::EV_CURRENT.0.into()),
-        e_entry: Default::default(),
-        e_phoff: Default::default(),
-        e_shoff: U64::new(LE, sections_offset as u64),
-        e_flags: Default::default(),
-        e_ehsize: U16::new(LE, size_of::<Ehdr>() as u16),
-        e_phentsize: Default::default(),
-        e_phnum: Default::default(),
-        e_shentsize: U16::new(LE, size_of::<Shdr>() as u16),
-        e_shnum: U16::new(LE, section_count as u16),
-        e_shstrndx: U16::new(LE, elf::SymbolSection(NAMES)),
     }
 }

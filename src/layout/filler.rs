@@ -1,5 +1,6 @@
 //! What the gaps in a section are filled with.
 
+use crate::arch::x86_64;
 use crate::args::Machine;
 use crate::script::ast::{Expr, ExprKind, Fill};
 
@@ -11,25 +12,12 @@ pub enum Filler {
     X86Nops,
 }
 
-/// By length. These are the encodings that the processor manuals recommend.
-const X86_NOPS: [&[u8]; 10] = [
-    &[0x90],
-    &[0x66, 0x90],
-    &[0x0f, 0x1f, 0x00],
-    &[0x0f, 0x1f, 0x40, 0x00],
-    &[0x0f, 0x1f, 0x44, 0x00, 0x00],
-    &[0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
-    &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
-    &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
-    &[0x66, 0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
-    &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
-];
 const AARCH64_NOP: u32 = 0xd503_201f;
 
 impl Filler {
     pub const ZEROS: Self = Self::Word([0; 4]);
     /// Every filler repeats after this many bytes.
-    pub const PERIOD: usize = 2 * X86_NOPS.len();
+    pub const PERIOD: usize = 2 * x86_64::LONGEST_NOP;
 
     pub fn nops(machine: Machine) -> Self {
         match machine {
@@ -56,9 +44,7 @@ impl Filler {
                 first.copy_from_slice(&pattern[4 - first.len()..]);
                 words.fill(pattern);
             }
-            Self::X86Nops => {
-                gap.chunks_mut(X86_NOPS.len()).for_each(|nop| nop.copy_from_slice(X86_NOPS[nop.len() - 1]))
-            }
+            Self::X86Nops => x86_64::fill_with_nops(gap),
         }
     }
 }

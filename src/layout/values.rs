@@ -121,7 +121,7 @@ fn piece_position(material: &Material, id: SectionId, offset: u64) -> Option<Pos
 }
 
 impl Environment for Pass<'_> {
-    /// A header index.
+    /// A section's number.
     type Section = u32;
 
     fn dot(&self) -> Option<Value<u32>> {

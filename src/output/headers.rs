@@ -1,10 +1,10 @@
 //! The file header, the program headers and the section headers.
 
 use bstr::ByteSlice;
-use object::{U16, U32, U64};
+use object::{U32, U64};
 
 use crate::diagnostic;
-use crate::elf::{self, Ehdr, LE, Phdr, SectionFlags, Shdr, SymbolSection};
+use crate::elf::{self, Ehdr, LE, Phdr, SectionFlags, Shdr};
 use crate::layout::{Container, Layout, Made, OutputSection};
 use crate::synthetic::Image;
 
@@ -34,39 +34,22 @@ pub fn entry_point(image: &Image) -> u64 {
 pub fn write_file_headers(image: &Image, entry: u64, out: &mut [u8]) {
     let (program, layout) = (image.program, image.layout);
     let (header, segments) = out.split_at_mut(size_of::<Ehdr>());
-    let size = |size: usize| U16::new(LE, size as u16);
+
     let (section_count, names) = match layout.container {
-        Container::Elf => (layout.header_count() as usize, layout.header_index_of(Made::SectionNames)),
+        Container::Elf => (layout.header_count(), layout.header_index_of(Made::SectionNames)),
         Container::ElfWithoutSections | Container::Binary => (0, 0),
     };
-    let (kind, has_segments) = match program.mode.is_pic {
-        _ if program.config.is_relocatable() => (elf::ET_REL, false),
-        is_pic => (if is_pic { elf::ET_DYN } else { elf::ET_EXEC }, true),
-    };
-    header.copy_from_slice(object::bytes_of(&Ehdr {
-        e_ident: elf::Ident {
-            magic: elf::ELFMAG,
-            class: elf::ELFCLASS64,
-            data: elf::ELFDATA2LSB,
-            version: elf::EV_CURRENT,
-            os_abi: os_abi(image),
-            abi_version: 0,
-            padding: [0; 7],
-        },
-        e_type: U16::new(LE, kind),
-        e_machine: U16::new(LE, program.files.arch.elf_machine),
-        e_version: U32::new(LE, elf::EV_CURRENT.0.into()),
-        e_entry: U64::new(LE, entry),
-        e_phoff: U64::new(LE, if has_segments { size_of::<Ehdr>() as u64 } else { 0 }),
-        e_shoff: U64::new(LE, layout.section_headers_offset),
-        e_flags: U32::default(),
-        e_ehsize: size(size_of::<Ehdr>()),
-        e_phentsize: size(if has_segments { size_of::<Phdr>() } else { 0 }),
-        e_phnum: size(layout.segments.len()),
-        e_shentsize: size(size_of::<Shdr>()),
-        e_shnum: size(if section_count < elf::SHN_LORESERVE.into() { section_count } else { 0 }),
-        e_shstrndx: U16::new(LE, SymbolSection::new(names)),
-    }));
+    let mut fields =
+        elf::file_header(program.files.arch.elf_machine, layout.section_headers_offset, section_count, names);
+    fields.e_ident.os_abi = os_abi(image);
+    if !program.config.is_relocatable() {
+        fields.e_type.set(LE, if program.mode.is_pic { elf::ET_DYN } else { elf::ET_EXEC });
+        fields.e_entry.set(LE, entry);
+        fields.e_phoff.set(LE, size_of::<Ehdr>() as u64);
+        fields.e_phentsize.set(LE, size_of::<Phdr>() as u16);
+        fields.e_phnum.set(LE, layout.segments.len() as u16);
+    }
+    header.copy_from_slice(object::bytes_of(&fields));
     for (out, segment) in elf::records_mut(segments).iter_mut().zip(&layout.segments) {
         *out = Phdr {
             p_type: U32::new(LE, segment.kind),

@@ -249,6 +249,21 @@ mod tests {
     }
 
     #[test]
+    fn a_giant_block_keeps_its_ends_as_it_grows() {
+        let layout = |size| Layout::from_size_align(size, 8).unwrap();
+        let (old, new) = (LARGEST_POOLED + 5, 5 * LARGEST_POOLED);
+        // SAFETY: the block is used within its size and freed once.
+        unsafe {
+            let block = Allocator.alloc(layout(old));
+            (*block, *block.add(old - 1)) = (1, 2);
+            let block = Allocator.realloc(block, layout(old), new);
+            *block.add(new - 1) = 3;
+            assert_eq!([*block, *block.add(old - 1), *block.add(new - 1)], [1, 2, 3]);
+            Allocator.dealloc(block, layout(new));
+        }
+    }
+
+    #[test]
     fn reused_blocks_are_zeroed_on_request() {
         for (size, align) in [(24, 8), (5000, 4096), (LARGEST_SMALL + 1, 16), (LARGEST_POOLED + 1, 16)] {
             let layout = Layout::from_size_align(size, align).unwrap();

@@ -52,7 +52,7 @@ pub struct Survey<'a> {
 
 /// Neighbouring parts of an executable section.
 struct Stretch<'a> {
-    /// The section's header index, and its address.
+    /// The section's number, and its address.
     section: u32,
     base: u64,
     parts: &'a [layout::Part],

@@ -1,8 +1,11 @@
 //! x86-64, after the System V psABI.
 
+mod nops;
 mod options;
 mod plt;
 mod relax;
+
+pub use nops::{LONGEST_NOP, fill_with_nops};
 
 use super::{Action, Arch, DynamicTypes, Expr, Fault, Relocator, Site, within};
 use crate::args::Machine;

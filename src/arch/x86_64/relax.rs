@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{put_distance, put_signed};
+use super::{fill_with_nops, put_distance, put_signed};
 use crate::arch::{Action, Fault, Site};
 use crate::elf::*;
 
@@ -107,13 +107,5 @@ fn rewrite_dynamic_sequence(kind: RelocationType, action: Action, site: Site, va
     } else {
         operand.bytes[..3].copy_from_slice(&[0x48, ADD, 0x05]); // add slot(%rip), %rax
         put_distance(&mut operand, value)
-    }
-}
-
-fn fill_with_nops(bytes: &mut [u8]) {
-    for nop in bytes.chunks_mut(4) {
-        nop.copy_from_slice(
-            [&[0x90][..], &[0x66, 0x90], &[0x0f, 0x1f, 0x00], &[0x0f, 0x1f, 0x40, 0x00]][nop.len() - 1],
-        );
     }
 }

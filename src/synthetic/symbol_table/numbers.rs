@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use super::{Piece, Symbol, SymbolTable};
 use crate::elf::RelaFields;
 use crate::layout::Kept;
+use crate::parallel;
 use crate::symbols::Program;
 
 /// The symbols that live relocations name, which no option may remove.
@@ -16,7 +17,7 @@ pub struct Used {
 
 impl Used {
     pub fn find(program: &Program, kept: &Kept) -> Self {
-        let globals: Vec<AtomicBool> = crate::parallel::table(program.files.names.id_limit());
+        let globals: Vec<AtomicBool> = parallel::table(program.files.names.id_limit());
         let locals = program.map_objects("Find used symbols", |file| {
             let object = &program.files.objects[file];
             let mut locals = vec![false; object.elf.first_global];
@@ -48,7 +49,7 @@ struct ObjectNumbers {
 
 impl SymbolTable {
     pub fn numbers(&self, program: &Program) -> SymbolNumbers {
-        let globals: Vec<AtomicU32> = crate::parallel::table(program.files.names.id_limit());
+        let globals: Vec<AtomicU32> = parallel::table(program.files.names.id_limit());
         let mut next = 0;
         let mut advance = |piece: &Piece| {
             next += piece.entries.len() as u32;
