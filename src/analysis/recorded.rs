@@ -75,7 +75,7 @@ fn without_inputs(recording: &Recording, setting: Setting) -> Trace {
         run_names: Vec::new(),
         tally: Tally::default(),
     };
-    let main = recording.lanes.first().map_or(&[][..], |main| &main.records);
+    let main = recording.lanes.first().map_or(&[][..], |main| &main.scopes);
     builder.find_regions_and_waits(main);
     recording.lanes.iter().for_each(|lane| builder.count_work(lane));
 
@@ -134,7 +134,7 @@ impl Builder<'_> {
 
     fn find_regions_and_waits(&mut self, main: &[&Record]) {
         let mut phases: Vec<(&str, u64)> = Vec::new();
-        for record in main.iter().filter(|record| !matches!(record.kind, Kind::TaskInRun)) {
+        for record in main {
             let span = self.span(record);
             if self.activity.waits.last().is_none_or(|wait| wait.end <= span.start) {
                 self.activity.waits.extend(matches!(record.kind, Kind::Offload(_)).then(|| span.clone()));
@@ -166,7 +166,7 @@ impl Builder<'_> {
     fn count_work(&mut self, lane: &LaneRecords) {
         let mut work = vec![0; self.run_names.len()];
         let mut counted_until = 0;
-        for run in lane.records.iter().filter(|record| matches!(record.kind, Kind::Run(_))) {
+        for run in lane.scopes.iter().filter(|record| matches!(record.kind, Kind::Run(_))) {
             let span = self.span(run);
             // A loop inside a task has been counted with that task.
             if let Some(region) = self.region_at(span.start).filter(|_| span.start >= counted_until) {
@@ -234,8 +234,7 @@ impl Builder<'_> {
         let mut gaps: Vec<(&Record, Range<u64>)> = Vec::new();
         // Each open scope, with the end of its latest child.
         let mut open: Vec<(&Record, Option<u64>)> = Vec::new();
-        let scopes = main.iter().filter(|record| !matches!(record.kind, Kind::TaskInRun));
-        for record in scopes.map(Some).chain([None]) {
+        for record in main.iter().map(Some).chain([None]) {
             let span = record.map_or(u64::MAX..u64::MAX, |record| self.span(record));
             while let Some((closed, reached)) = open.pop_if(|(scope, _)| self.span(scope).end <= span.start) {
                 gaps.extend(reached.map(|reached| (closed, reached..self.span(closed).end)));

@@ -84,10 +84,10 @@ pub fn map_with<'a, S, T: Send>(
 }
 
 /// As [`map`], while one thread first does the task `side`, which cannot be shared out.
-pub fn map_beside<A: Send, T: Send>(
+pub fn map_beside<'a, A: Send, T: Send>(
     (side_task, side): (&'static str, impl FnOnce() -> A + Send),
     task: &'static str,
-    count: usize,
+    count: impl Into<Indices<'a>>,
     detail: impl Fn(usize) -> Detail + Sync,
     body: impl Fn(usize) -> T + Sync,
 ) -> (A, Vec<T>) {
@@ -137,8 +137,14 @@ pub fn map_items<I: Send, T: Send>(
     detail: impl Fn(usize) -> Detail + Sync,
     body: impl Fn(usize, I) -> T + Sync,
 ) -> Vec<T> {
+    let (count, take) = (items.len(), hand_out(items));
+    map(task, count, detail, |index| body(index, take(index)))
+}
+
+/// Lets each task of a loop take the item with its index.
+pub fn hand_out<I: Send>(items: Vec<I>) -> impl Fn(usize) -> I + Sync {
     let items: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
-    map(task, items.len(), detail, |index| body(index, lock(&items[index]).take().expect("a task runs once")))
+    move |index| lock(&items[index]).take().expect("a task runs once")
 }
 
 struct Slots<T>(*mut T);

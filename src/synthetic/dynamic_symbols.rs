@@ -1,5 +1,8 @@
 //! `.dynsym` and `.dynstr`: what the output takes from other modules, and then what it offers, ordered by hash bucket.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use super::slots::{Slots, needs_of};
 use super::symbol_record::Record;
 use super::symbol_table::is_mentioned;
@@ -21,11 +24,13 @@ const SYMBOLS_IN_A_PIECE: usize = 4096;
 /// Empty for a static executable.
 #[derive(Default)]
 pub struct DynamicSymbols {
-    /// In the table's order, without the null symbol.
-    pub entries: Vec<Entry>,
+    /// Without the null symbol.
+    pub count: usize,
     /// How many at the start no lookup needs to find.
     pub unhashed: usize,
-    index_of: Vec<u32>,
+    /// No size depends on it, so it waits for a loop to run beside.
+    order: OnceLock<Vec<Entry>>,
+    index_of: Vec<AtomicU32>,
     /// The symbols' names, by owner. The other strings follow them.
     groups: Vec<Group>,
     pub other_strings: Strings,
@@ -48,6 +53,7 @@ pub struct Group {
     entries: Vec<Entry>,
     names: Vec<&'static [u8]>,
     names_size: u64,
+    unhashed: usize,
 }
 
 /// The end of `.dynstr`.
@@ -98,27 +104,45 @@ impl DynamicSymbols {
         groups.push(Group::of(program, linker_defined.chain(slots.copies.aliases.iter().copied()), is_copied));
         groups.extend(by_object);
 
-        let mut names_size = 0;
-        for group in &mut groups {
-            group
-                .entries
-                .iter_mut()
-                .for_each(|entry| entry.name_offset = entry.name_offset.wrapping_add(names_size as u32));
-            names_size += group.names_size;
-        }
+        let names_size: u64 = groups.iter().map(|group| group.names_size).sum();
         ensure!(names_size < 1 << 31, "the dynamic symbols' names take more than 2 GiB");
         let mut other_strings = Strings { start: names_size as u32, bytes: Vec::new() };
         let imports = groups[..program.files.libraries.len() + 2].iter_mut().flat_map(|group| &mut group.entries);
         let versions = Versions::new(program, imports, &needed, &mut other_strings)?;
-        let (entries, unhashed) = in_bucket_order(&groups);
-        let mut index_of = parallel::table(program.files.names.id_limit());
-        entries.iter().zip(1..).for_each(|(entry, index)| index_of[entry.id.index()] = index);
-        Ok(Self { entries, unhashed, index_of, groups, other_strings, versions, needed })
+        let (count, unhashed) =
+            groups.iter().fold((0, 0), |sums, group| (sums.0 + group.entries.len(), sums.1 + group.unhashed));
+        let index_of = parallel::table(program.files.names.id_limit());
+        Ok(Self { count, unhashed, order: OnceLock::new(), index_of, groups, other_strings, versions, needed })
+    }
+
+    /// The entries as the table has them. A counting sort, which keeps input order within a bucket.
+    pub fn order(&self) -> &[Entry] {
+        self.order.get_or_init(|| {
+            let buckets = hash_tables::gnu_bucket_count(self.count - self.unhashed);
+            let key = |entry: &Entry| if entry.is_hashed { (entry.hash % buckets) as usize + 1 } else { 0 };
+            let (mut starts, all) =
+                (vec![0u32; buckets as usize + 2], self.groups.iter().flat_map(|group| &group.entries));
+            let mut sorted = all.clone().next().map_or_else(Vec::new, |&any| vec![any; self.count]);
+            all.for_each(|entry| starts[key(entry) + 1] += 1);
+            (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+            let mut names_start = 0;
+            for group in &self.groups {
+                for entry in &group.entries {
+                    let next = &mut starts[key(entry)];
+                    sorted[*next as usize] = Entry { name_offset: names_start + entry.name_offset, ..*entry };
+                    *next += 1;
+                    self.index_of[entry.id.index()].store(*next, Relaxed);
+                }
+                names_start += group.names_size as u32;
+            }
+            sorted
+        })
     }
 
     #[inline]
     pub fn index_of(&self, id: SymbolId) -> u32 {
-        self.index_of.get(id.index()).copied().unwrap_or(0)
+        self.order();
+        self.index_of.get(id.index()).map_or(0, |index| index.load(Relaxed))
     }
 
     /// The names in input order, each with its index in the table.
@@ -133,7 +157,9 @@ impl DynamicSymbols {
         if !program.mode.is_dynamic {
             return Vec::new();
         }
-        let symbols = [1].into_iter().chain(self.entries.chunks(SYMBOLS_IN_A_PIECE).map(<[_]>::len));
+        let symbols = [1]
+            .into_iter()
+            .chain((0..self.count).step_by(SYMBOLS_IN_A_PIECE).map(|first| SYMBOLS_IN_A_PIECE.min(self.count - first)));
         let strings = self.groups.iter().map(|group| group.names_size).chain([self.other_strings.bytes.len() as u64]);
         let mut sections = vec![
             MadeSection::new(Made::DynamicSymbols, symbols.map(|count| count as u64 * SYM_SIZE).collect()).with_info(1),
@@ -146,13 +172,13 @@ impl DynamicSymbols {
         sections.extend(
             MadeSection::whole(Made::SysvHash, hash_tables::sysv_size(self)).filter(|_| style != HashStyle::Gnu),
         );
-        sections.extend(self.versions.sections(self.entries.len() + 1));
+        sections.extend(self.versions.sections(self.count + 1));
         sections
     }
 
     pub fn write_symbols(&self, image: &Image, piece: usize, out: &mut [Sym]) {
         let Some(chunk) = piece.checked_sub(1) else { return out.fill(Sym::default()) };
-        let entries = &self.entries[chunk * SYMBOLS_IN_A_PIECE..];
+        let entries = &self.order()[chunk * SYMBOLS_IN_A_PIECE..];
         let global = |at: usize| entries.get(at).map(|entry| image.program.symbols.get(entry.id));
         for (at, (out, entry)) in out.iter_mut().zip(entries).enumerate() {
             // They are in the order of their hashes, so every step of a lookup misses the cache.
@@ -168,7 +194,7 @@ impl DynamicSymbols {
     pub fn write_versions(&self, out: &mut [u8]) {
         write_all(
             out,
-            [version::LOCAL].into_iter().chain(self.entries.iter().map(|entry| entry.version)).map(u16::to_le_bytes),
+            [version::LOCAL].into_iter().chain(self.order().iter().map(|entry| entry.version)).map(u16::to_le_bytes),
         );
     }
 
@@ -207,26 +233,9 @@ impl Group {
                 is_hashed,
             });
             group.names.push(name);
+            group.unhashed += usize::from(!is_hashed);
             group.names_size += name.len() as u64 + 1;
         }
         group
     }
-}
-
-/// A counting sort, which keeps input order within a bucket. Also returns the number of unhashed symbols.
-fn in_bucket_order(groups: &[Group]) -> (Vec<Entry>, usize) {
-    let all = || groups.iter().flat_map(|group| &group.entries);
-    let buckets = hash_tables::gnu_bucket_count(all().filter(|entry| entry.is_hashed).count());
-    let key = |entry: &Entry| if entry.is_hashed { (entry.hash % buckets) as usize + 1 } else { 0 };
-    let mut starts = vec![0u32; buckets as usize + 2];
-    all().for_each(|entry| starts[key(entry) + 1] += 1);
-    let unhashed = starts[1] as usize;
-    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-    let mut sorted = all().next().map_or_else(Vec::new, |&any| vec![any; starts[buckets as usize + 1] as usize]);
-    all().for_each(|entry| {
-        let next = &mut starts[key(entry)];
-        sorted[*next as usize] = *entry;
-        *next += 1;
-    });
-    (sorted, unhashed)
 }

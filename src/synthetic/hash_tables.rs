@@ -34,12 +34,12 @@ fn bloom_words(hashed: usize) -> usize {
 }
 
 pub fn gnu_size(symbols: &DynamicSymbols) -> usize {
-    let hashed = symbols.entries.len() - symbols.unhashed;
+    let hashed = symbols.count - symbols.unhashed;
     16 + 8 * bloom_words(hashed) + 4 * (gnu_bucket_count(hashed) as usize + hashed)
 }
 
 pub fn write_gnu(symbols: &DynamicSymbols, out: &mut [u8]) {
-    let (entries, first) = (&symbols.entries[symbols.unhashed..], symbols.unhashed as u32 + 1);
+    let (entries, first) = (&symbols.order()[symbols.unhashed..], symbols.unhashed as u32 + 1);
     let bucket_count = gnu_bucket_count(entries.len());
     let (mut bloom, mut buckets) = (vec![0u64; bloom_words(entries.len())], vec![0; bucket_count as usize]);
     let mut chains = vec![0; entries.len()];
@@ -57,11 +57,11 @@ pub fn write_gnu(symbols: &DynamicSymbols, out: &mut [u8]) {
 }
 
 pub fn sysv_size(symbols: &DynamicSymbols) -> usize {
-    4 * (2 + 2 * (symbols.entries.len() + 1))
+    4 * (2 + 2 * (symbols.count + 1))
 }
 
 pub fn write_sysv(symbols: &DynamicSymbols, out: &mut [u8]) {
-    let count = symbols.entries.len() + 1;
+    let count = symbols.count + 1;
     let (mut buckets, mut chains) = (vec![0; count], vec![0; count]);
     for (name, index) in symbols.names() {
         chains[index as usize] = std::mem::replace(&mut buckets[elf::hash(name) as usize % count], index);

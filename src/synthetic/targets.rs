@@ -37,12 +37,14 @@ impl Synthetic {
     pub fn resolve(&self, locator: &Locator, bindings: Bindings) -> Targets {
         let _phase = trace::phase!("Resolve addresses");
         let (program, slots) = (locator.program, &self.slots);
-        Targets(parallel::map_items(
+        let bindings_of = parallel::hand_out(bindings.0);
+        let (_, targets) = parallel::map_beside(
+            ("Order dynamic symbols", || _ = self.dynamic_symbols.order()),
             "Address symbols",
-            bindings.0,
+            &program.files.tasks,
             |file| program.detail(file),
-            |file, bindings| {
-                let object = &program.files.objects[file];
+            |file| {
+                let (object, bindings) = (&program.files.objects[file], bindings_of(file));
                 bindings.iter().take(4096).for_each(|binding| locator.prefetch(binding.section));
                 let mut targets: Vec<Target> =
                     bindings.into_iter().map(|binding| Target::new(locator, &binding)).collect();
@@ -58,7 +60,8 @@ impl Synthetic {
                 }
                 targets
             },
-        ))
+        );
+        Targets(targets)
     }
 }
 

@@ -32,6 +32,31 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, u64) {
     (work(), started.map_or(0, |started| now_ns() - started))
 }
 
+/// Charges on their way to a lane. A sum there is seldom in the cache, so those of short tasks go several at a time.
+#[derive(Default)]
+pub(super) struct Pending {
+    charges: [(u32, u64); 16],
+    count: usize,
+}
+
+impl Pending {
+    #[inline(always)]
+    fn add(&mut self, lane: &Lane, input: u32, time_ns: u64) {
+        const LONGEST_KEPT_NS: u64 = 100_000;
+        self.charges[self.count] = (input, time_ns);
+        self.count += 1;
+        if self.count == self.charges.len() || time_ns > LONGEST_KEPT_NS {
+            self.settle(lane);
+        }
+    }
+
+    pub fn settle(&mut self, lane: &Lane) {
+        self.charges[..std::mem::take(&mut self.count)]
+            .iter()
+            .for_each(|&(input, time_ns)| lane.charge(input, time_ns));
+    }
+}
+
 /// Where this thread's charging stood when a scope opened.
 #[derive(Clone, Copy)]
 pub(super) struct Meter {
@@ -47,12 +72,12 @@ impl Meter {
 
     /// Charges what the scopes inside this one have left of `time_ns`.
     #[inline(always)]
-    pub fn charge(self, lane: &Lane, detail: Detail, time_ns: u64) {
+    pub fn charge(self, lane: &Lane, pending: &mut Pending, detail: Detail, time_ns: u64) {
         let own_ns = time_ns.saturating_sub(CHARGED_NS.get() - self.charged_before);
         if SHARE_COUNT.get() > self.first_share {
             self.charge_shares(lane, own_ns);
         } else if let Detail::Input(input) = detail {
-            lane.charge(input, own_ns);
+            pending.add(lane, input, own_ns);
         } else {
             return;
         }

@@ -85,10 +85,11 @@ pub struct InputName {
 
 impl InputName {
     pub fn path(&self) -> String {
-        bstr::ByteVec::into_string_lossy(match self.archive {
+        let path = match self.archive {
             Some(archive) => [archive, b"(", self.name, b")"].concat(),
             None => self.name.to_vec(),
-        })
+        };
+        String::from_utf8(path).unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into())
     }
 }
 

@@ -8,8 +8,9 @@ use std::time::{Instant, SystemTime};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::lane::{self, Kind, LANES, Lane, Record};
-use super::{ENABLED, enabled, run, tools};
+use super::{Detail, ENABLED, enabled, run, tools};
 use crate::diagnostic::{Context, Result};
+use crate::parallel;
 use crate::sys::lock;
 use crate::sys::usage::{self, Usage};
 
@@ -34,6 +35,8 @@ pub struct LaneRecords {
     pub name: &'static str,
     /// Parents first.
     pub records: Vec<&'static Record>,
+    /// Those that are not tasks in a run, which are few.
+    pub scopes: Vec<&'static Record>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +72,8 @@ pub fn stop() -> Recording {
     // Even a scope that has only just opened gets a length.
     wait_for_tick(now_ns());
     let (wall_clock, end_ns) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), now_ns());
-    let lanes = lock(&LANES).iter().map(|lane| LaneRecords::of(lane, end_ns)).collect();
+    let lanes = lock(&LANES).clone();
+    let lanes = parallel::map("Gather records", lanes.len(), |_| Detail::None, |at| LaneRecords::of(lanes[at], end_ns));
     let memory = std::mem::take(&mut *lock(&MEMORY));
     Recording {
         beginning_us: (wall_clock.as_micros() as u64).saturating_sub(end_ns / 1000),
@@ -92,7 +96,8 @@ impl LaneRecords {
         });
         // A task of a run is recorded when it ends, after any scope inside it.
         records.sort_by_key(|record| record.start_ns);
-        Self { thread_id: lane.thread_id, name: &lane.name, records }
+        let scopes = records.iter().copied().filter(|record| !matches!(record.kind, Kind::TaskInRun)).collect();
+        Self { thread_id: lane.thread_id, name: &lane.name, records, scopes }
     }
 }
 

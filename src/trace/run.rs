@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::charges::Meter;
+use super::charges::{Meter, Pending};
 use super::lane::{self, Kind, Lane, Record};
 use super::recording::{now_ns, shortest_task_ns};
 use super::{Detail, enabled, tools};
@@ -21,6 +21,7 @@ struct Active {
     record: &'static Record,
     facts: &'static RunFacts,
     task: Task,
+    pending: Pending,
 }
 
 struct Task {
@@ -62,16 +63,19 @@ impl Run {
     /// Ends the task in hand. The next one starts a new run.
     #[inline]
     pub fn pause(&mut self) {
-        if let Some(active) = self.active.take() {
+        if let Some(mut active) = self.active.take() {
             let end_ns = now_ns();
             active.end_task(end_ns);
+            active.pending.settle(active.lane);
             active.record.close(end_ns);
         }
     }
 
     fn switch_to(&mut self, detail: Detail) {
         let (name, start_ns) = (self.task_name, now_ns());
-        self.active.as_ref().inspect(|active| active.end_task(start_ns));
+        if let Some(active) = &mut self.active {
+            active.end_task(start_ns);
+        }
         let Active { lane, facts, task, .. } = self.active.get_or_insert_with(|| Active::new(name, start_ns));
         facts.tasks.store(facts.tasks() + 1, Relaxed);
         facts.task_start_ns.store(start_ns, Relaxed);
@@ -94,13 +98,14 @@ impl Active {
     fn new(name: &'static str, start_ns: u64) -> Self {
         let (lane, facts) = (lane::own(), &*Box::leak(Box::<RunFacts>::default()));
         let record = lane.push(Record::open(Kind::Run(facts), name, Detail::None, start_ns));
-        Self { lane, record, facts, task: Task { detail: Detail::None, start_ns, meter: Meter::start(), record: None } }
+        let task = Task { detail: Detail::None, start_ns, meter: Meter::start(), record: None };
+        Self { lane, record, facts, task, pending: Pending::default() }
     }
 
     #[inline(always)]
-    fn end_task(&self, end_ns: u64) {
+    fn end_task(&mut self, end_ns: u64) {
         let Task { detail, start_ns, meter, record } = self.task;
-        meter.charge(self.lane, detail, end_ns - start_ns);
+        meter.charge(self.lane, &mut self.pending, detail, end_ns - start_ns);
         if let Some(record) = record {
             record.close(end_ns);
             tools::left(self.lane.thread_id, record);

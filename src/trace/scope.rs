@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::charges::Meter;
+use super::charges::{Meter, Pending};
 use super::lane::{self, Kind, PhaseFacts, Record};
 use super::recording::{now_ns, sample_memory, wait_for_tick};
 use super::{Detail, enabled, tools};
@@ -101,7 +101,9 @@ impl Open {
         let end_ns = now_ns();
         record.close(end_ns);
         let lane = lane::own();
-        self.meter.charge(lane, record.detail, end_ns - record.start_ns);
+        let mut pending = Pending::default();
+        self.meter.charge(lane, &mut pending, record.detail, end_ns - record.start_ns);
+        pending.settle(lane);
         tools::left(lane.thread_id, record);
     }
 }
