@@ -44,6 +44,16 @@ pub fn detect_features() {
     HAS_PREFETCHW.store(std::arch::x86_64::__cpuid(0x8000_0001).ecx & 1 << 8 != 0, Relaxed);
 }
 
+/// A counter that rises with time at some rate of its own; zero if the processor has none that is cheap to read.
+#[inline(always)]
+pub fn ticks() -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction.
+    return unsafe { std::arch::x86_64::_rdtsc() };
+    #[cfg(not(target_arch = "x86_64"))]
+    0
+}
+
 /// Starts loading a table that is about to be read `reads` times in no order, unless most of it would not be read.
 #[inline]
 pub fn prefetch_table<T>(table: &[T], reads: usize) {

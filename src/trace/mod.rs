@@ -8,6 +8,7 @@ mod charges;
 mod details;
 mod lane;
 mod options;
+mod quick_clock;
 mod recording;
 mod run;
 mod scope;

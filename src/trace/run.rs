@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::charges::{Meter, Pending};
 use super::lane::{self, Kind, Lane, Record};
-use super::recording::{now_ns, shortest_task_ns};
+use super::quick_clock::QuickClock;
+use super::recording::shortest_task_ns;
 use super::{Detail, enabled, tools};
 
 /// Ends its last task when dropped.
@@ -22,6 +23,7 @@ struct Active {
     facts: &'static RunFacts,
     task: Task,
     pending: Pending,
+    clock: QuickClock,
 }
 
 struct Task {
@@ -64,7 +66,7 @@ impl Run {
     #[inline]
     pub fn pause(&mut self) {
         if let Some(mut active) = self.active.take() {
-            let end_ns = now_ns();
+            let end_ns = active.clock.exact_ns();
             active.end_task(end_ns);
             active.pending.settle(active.lane);
             active.record.close(end_ns);
@@ -72,11 +74,15 @@ impl Run {
     }
 
     fn switch_to(&mut self, detail: Detail) {
-        let (name, start_ns) = (self.task_name, now_ns());
-        if let Some(active) = &mut self.active {
-            active.end_task(start_ns);
-        }
-        let Active { lane, facts, task, .. } = self.active.get_or_insert_with(|| Active::new(name, start_ns));
+        let name = self.task_name;
+        let start_ns = self.active.as_mut().map(|active| {
+            // A tool compares a task's times with those of the scopes inside it.
+            let end_ns = if tools::are_attached() { active.clock.exact_ns() } else { active.clock.now_ns() };
+            active.end_task(end_ns);
+            end_ns
+        });
+        let Active { lane, record, facts, task, .. } = self.active.get_or_insert_with(|| Active::new(name));
+        let start_ns = start_ns.unwrap_or(record.start_ns);
         facts.tasks.store(facts.tasks() + 1, Relaxed);
         facts.task_start_ns.store(start_ns, Relaxed);
         facts.task_detail.store(detail.to_bits(), Relaxed);
@@ -95,11 +101,13 @@ impl Drop for Run {
 
 impl Active {
     #[cold]
-    fn new(name: &'static str, start_ns: u64) -> Self {
+    fn new(name: &'static str) -> Self {
+        let mut clock = QuickClock::default();
+        let start_ns = clock.exact_ns();
         let (lane, facts) = (lane::own(), &*Box::leak(Box::<RunFacts>::default()));
         let record = lane.push(Record::open(Kind::Run(facts), name, Detail::None, start_ns));
         let task = Task { detail: Detail::None, start_ns, meter: Meter::start(), record: None };
-        Self { lane, record, facts, task, pending: Pending::default() }
+        Self { lane, record, facts, task, pending: Pending::default(), clock }
     }
 
     #[inline(always)]
