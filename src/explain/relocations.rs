@@ -77,11 +77,10 @@ pub fn discarded_target(program: &Program, file: usize, index: usize) -> String 
     let header = Place::of_symbol(object, index).map_or(usize::MAX, |place| place.header);
     let holds_it = |group: &&Group| group.members.iter().any(|member| member.get(LE) as usize == header);
     let lost = object.groups.iter().find(holds_it).filter(|group| !files.names.keeps_group(file, group));
-    if let Some((group, signature)) = lost.and_then(|group| Some((group, group.signature()?))) {
+    if let Some(signature) = lost.and_then(Group::signature) {
         message += &format!("\n>>> section group signature: {}", plain_name(files.names.get(signature)));
-        if let Some(winner) = (0..files.objects.len()).find(|&other| files.names.keeps_group(other, group)) {
-            message += &format!("\n>>> prevailing definition is in {}", files.objects[winner].file);
-        }
+        message +=
+            &format!("\n>>> prevailing definition is in {}", files.objects[files.names.group_keeper(signature)].file);
     } else if let Some(header) = object.elf.headers.get(header) {
         let section = plain_name(object.elf.section_name(header));
         message += &format!("\n>>> its section {section} is excluded, or a script sends it to /DISCARD/");

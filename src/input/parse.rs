@@ -78,7 +78,13 @@ impl Names {
     /// Whether the object at `index` in load order is the one that keeps this group.
     #[inline]
     pub fn keeps_group(&self, index: usize, group: &Group) -> bool {
-        group.signature().is_none_or(|id| group.was_first && self.0.owner(id.0) as usize == index)
+        group.signature().is_none_or(|id| group.was_first && self.group_keeper(id) == index)
+    }
+
+    /// The index of the object that keeps the group with this signature.
+    #[inline]
+    pub fn group_keeper(&self, signature: SymbolId) -> usize {
+        self.0.owner(signature.0) as usize
     }
 
     /// The length of a table with a row for each ID.
