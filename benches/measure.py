@@ -59,3 +59,13 @@ def link(linker: list[str], job: Path, output: Path) -> Run:
             usages.append(os.wait4(-1, 0)[2])
     cpu = sum(each.ru_utime + each.ru_stime for each in usages)
     return Run(wall * 1e3, cpu * 1e3, max(each.ru_maxrss for each in usages) / 1024)
+
+
+def take_turns(linkers: list[list[str]], job: Path, folder: Path, rounds: int) -> list[list[Run]]:
+    """Each linker's runs, after one to warm up. Every round starts with another, so that none gains from its place."""
+    runs: list[list[Run]] = [[] for _ in linkers]
+    for number in range(rounds + 1):
+        for place in range(len(linkers)):
+            index = (number + place) % len(linkers)
+            runs[index].append(link(linkers[index], job, folder / f"linked.{index}"))
+    return [own[1:] for own in runs]
