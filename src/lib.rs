@@ -32,5 +32,6 @@ pub mod source_lines;
 mod symbols;
 mod synthetic;
 pub mod sys;
+mod text;
 mod thunks;
 pub mod trace;

@@ -11,6 +11,7 @@ use super::json;
 use super::model::Trace;
 use super::summary::Summary;
 use crate::diagnostic::{Context, Result, gather};
+use crate::text::without_byte_order_mark;
 use crate::trace::Detail;
 use crate::{ensure, parallel};
 
@@ -105,7 +106,7 @@ impl Source {
     }
 
     fn is_whole_json(&self) -> bool {
-        let parses = |bytes: Vec<u8>| serde_json::from_slice::<IgnoredAny>(json::without_mark(&bytes)).is_ok();
+        let parses = |bytes: Vec<u8>| serde_json::from_slice::<IgnoredAny>(without_byte_order_mark(&bytes)).is_ok();
         fs::read(&self.path).is_ok_and(parses)
     }
 

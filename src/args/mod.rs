@@ -50,6 +50,6 @@ pub fn parse(argv: &[OsString]) -> Result<Command> {
 
 /// The entries of a file with one on each line, such as a symbol ordering file. `#` starts a comment.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = crate::script::without_byte_order_mark(text).split(|byte| matches!(byte, b'\n' | b'\r'));
+    let lines = crate::text::without_byte_order_mark(text).split(|byte| matches!(byte, b'\n' | b'\r'));
     lines.map(<[u8]>::trim_ascii).filter(|line| !matches!(line, [] | [b'#', ..]))
 }

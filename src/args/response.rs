@@ -67,7 +67,7 @@ impl Expansion {
 /// Blanks separate words, quotes of both kinds join them, and a backslash protects the next byte everywhere.
 fn split(text: &[u8]) -> Result<Vec<OsString>> {
     ensure!(!text.contains(&0), "a response file cannot hold NUL bytes; save it as UTF-8");
-    let mut text = crate::script::without_byte_order_mark(text);
+    let mut text = crate::text::without_byte_order_mark(text);
     let mut words = Vec::new();
     let mut word: Option<Vec<u8>> = None;
     let mut quote = None;

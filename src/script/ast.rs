@@ -178,7 +178,7 @@ pub enum OutputCommand {
 
 #[derive(Debug, Clone)]
 pub enum Fill {
-    /// A bare hexadecimal number longer than four bytes: exactly its digits.
+    /// A bare hexadecimal number: exactly its digits.
     Bytes(Vec<u8>),
     /// The low four bytes of the value, big-endian.
     Value(Expr),

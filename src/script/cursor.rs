@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::location::{Location, Source};
 use crate::diagnostic::{Error, Result};
+use crate::text::without_byte_order_mark;
 
 const MAX_INCLUDES: usize = 10_000;
 const MAX_INCLUDED_BYTES: usize = 256 << 20;
@@ -172,11 +173,6 @@ impl Cursor {
 
 fn start_of(name: String, text: &[u8]) -> Location {
     Location { source: Arc::new(Source { name, text: without_byte_order_mark(text).to_vec() }), offset: 0 }
-}
-
-/// Editors on Windows put one at the start of a text file.
-pub fn without_byte_order_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// Stops at a comment that is never closed, where no word can start.

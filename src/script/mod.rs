@@ -14,5 +14,4 @@ mod pattern_set;
 pub mod version;
 mod walk;
 
-pub use cursor::without_byte_order_mark;
 pub use parse::{Loader, parse, parse_defsym, parse_dynamic_list, parse_version_script};

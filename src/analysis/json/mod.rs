@@ -12,11 +12,6 @@ pub use write::write;
 
 const TOTAL_PREFIX: &str = "Total ";
 
-/// Without the byte-order mark that some editors add.
-pub fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
 /// An object's members, without its braces.
 pub fn to_members(object: &impl Serialize) -> String {
     let json = to_string(object);

@@ -10,10 +10,11 @@ use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::{TOTAL_PREFIX, from_members, to_string, without_mark};
+use super::{TOTAL_PREFIX, from_members, to_string};
 use crate::analysis::model::{CounterSample, Lane, Link, Slice, Strings, Text, Total, Trace};
 use crate::analysis::nesting::{self, Tally};
 use crate::diagnostic::Result;
+use crate::text::without_byte_order_mark;
 use crate::{ensure, error};
 
 /// The last whole number that a JSON reader is sure to keep.
@@ -58,7 +59,7 @@ pub fn read(bytes: impl AsRef<[u8]>) -> Result<Trace> {
 }
 
 fn parse(bytes: &[u8]) -> Result<File> {
-    let bytes = without_mark(bytes);
+    let bytes = without_byte_order_mark(bytes);
     ensure!(bytes.trim_ascii_start().starts_with(b"{"), "not a time trace: it is not a JSON object");
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     serde_json::from_str(&text).map_err(|cause| match cause.is_eof() {

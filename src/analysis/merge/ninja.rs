@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use crate::analysis::json::without_mark;
 use crate::analysis::libraries::file_name;
 use crate::diagnostic::Result;
+use crate::text::without_byte_order_mark;
 use crate::{ensure, error};
 
 /// File times come from a coarse clock.
@@ -31,7 +31,7 @@ pub struct Build {
 }
 
 pub fn parse(log: &[u8]) -> Result<Vec<Build>> {
-    let text = String::from_utf8_lossy(without_mark(log)).replace("\r\n", "\n");
+    let text = String::from_utf8_lossy(without_byte_order_mark(log)).replace("\r\n", "\n");
     let mut lines = (1..).zip(text.split(['\n', '\r']).map(str::trim)).filter(|(_, line)| !line.is_empty());
     ensure!(lines.next().is_some_and(|(_, line)| line.starts_with("# ninja log v")), "not a Ninja log");
     let mut builds: Vec<Build> = Vec::new();
