@@ -88,12 +88,11 @@ impl Builder {
             return Ok(Command::Print([sysroot.as_os_str().as_bytes(), b"\n"].concat()));
         }
         if self.print_output_format {
-            let format = match (self.config.output_format, self.config.machine) {
-                (Some(Format::Binary), _) => "binary\n",
-                (_, Some(Machine::Aarch64)) => "elf64-littleaarch64\n",
-                _ => "elf64-x86-64\n",
+            let format = match self.config.output_format {
+                Some(Format::Binary) => "binary",
+                _ => self.config.machine.unwrap_or(Machine::X86_64).format_name(),
             };
-            return Ok(Command::Print(format.into()));
+            return Ok(Command::Print(format!("{format}\n").into()));
         }
         let is_script = |input: &InputArg| matches!(input.source, InputSource::Script(_));
         if let Some(script) = self.default_script.take().filter(|_| !self.config.inputs.iter().any(is_script)) {

@@ -351,6 +351,16 @@ pub enum Machine {
     Aarch64,
 }
 
+impl Machine {
+    /// GNU ld's name for its ELF format.
+    pub fn format_name(self) -> &'static str {
+        match self {
+            Self::X86_64 => "elf64-x86-64",
+            Self::Aarch64 => "elf64-littleaarch64",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]

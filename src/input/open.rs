@@ -90,13 +90,18 @@ impl Inputs {
             };
             file.id = id as u32;
             if trace::enabled() {
-                let opening_ns = self.memory.opening_ns.get(&file.path.as_os_str().as_encoded_bytes().as_ptr().addr());
+                let opening_ns = self.memory.opening_ns.get(&address_of(file.path));
                 trace::name_input(file.id, file.archive_and_name(), opening_ns.copied().unwrap_or(0));
             }
             self.size += if file.kind == FileKind::Shared { 0 } else { file.bytes.len() as u64 };
         }
         Ok(&self.files[first..])
     }
+}
+
+/// An opened file and its members share one copy of its path, so this tells files apart without reading it.
+fn address_of(path: &Path) -> usize {
+    std::ptr::from_ref(path).addr()
 }
 
 /// Without `-m`, the first ELF file decides.
@@ -207,10 +212,7 @@ impl Walk<'_> {
         self.inputs.memory.opened.insert(key, opened);
         if opened.time_ns != 0 {
             let share = opened.time_ns / opened.members.map_or(1, |members| members.len().max(1)) as u64;
-            self.inputs
-                .memory
-                .opening_ns
-                .insert(opened.contents.path.as_os_str().as_encoded_bytes().as_ptr().addr(), share);
+            self.inputs.memory.opening_ns.insert(address_of(opened.contents.path), share);
         }
         self.note(&opened.contents)?;
         if state.format == Format::Elf {

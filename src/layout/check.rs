@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::plan::Plan;
 use super::{Container, Content, Layout, Locator, OutputSection, Part, regions};
-use crate::args::{Machine, Orphans, Stack};
+use crate::args::{Orphans, Stack};
 use crate::diagnostic::{self, Context, Error, Result, symbol_name};
 use crate::elf::RelaFields;
 use crate::script::ast::{Command, SectionsCommand};
@@ -41,10 +41,7 @@ pub fn check(locator: &Locator, bindings: &Bindings) -> Result<()> {
 
 fn unknown_format(program: &Program, command: &Command) -> Option<Error> {
     let Command::OutputFormat(name, location) = command else { return None };
-    let own: &[u8] = match program.files.arch.machine {
-        Machine::X86_64 => b"elf64-x86-64",
-        Machine::Aarch64 => b"elf64-littleaarch64",
-    };
+    let own = program.files.arch.machine.format_name().as_bytes();
     let is_known = [own, b"elf64-little", b"binary"].contains(&&name[..]) || program.config.output_format.is_some();
     (!is_known)
         .then(|| location.error(format_args!("output format {} is not {} or binary", name.as_bstr(), own.as_bstr())))

@@ -118,7 +118,7 @@ impl Parser<'_, '_> {
             ("SHF_GNU_RETAIN", elf::SHF_GNU_RETAIN),
             ("SHF_EXCLUDE", elf::SHF_EXCLUDE),
             ("SHF_X86_64_LARGE", elf::SectionFlags(0x1000_0000)),
-            ("SHF_AARCH64_PURECODE", elf::SectionFlags(0x2000_0000)),
+            ("SHF_AARCH64_PURECODE", crate::elf::SHF_AARCH64_PURECODE),
         ];
         let mut flags = [0, 0];
         loop {
