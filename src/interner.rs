@@ -93,6 +93,12 @@ impl Interner {
         Table { id_limit: self.next.load(Relaxed), ..self.table.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
 
+    /// By ID.
+    pub fn strings(&self) -> Vec<&'static [u8]> {
+        let table = self.table.read().unwrap_or_else(PoisonError::into_inner);
+        (0..self.next.load(Relaxed)).map(|id| table.get(id)).collect()
+    }
+
     /// Whether every thread can reserve one more batch of IDs.
     fn has_room(&self, table: &Table) -> bool {
         self.next.load(Relaxed) as usize + parallel::threads() * BATCH <= table.capacity

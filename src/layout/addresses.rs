@@ -27,15 +27,15 @@ const LARGEST_FILL: u64 = 1 << 32;
 pub fn assign(material: &Material, plan: &Plan, layout: &mut Layout) -> Result<()> {
     let program = material.program;
     let has_script = !program.sections.placement.outline.is_empty();
-    align_tls(&mut layout.sections);
-    let aligns: Vec<u64> = layout.sections.iter().map(|section| section.align).collect();
+    if !program.config.is_relocatable() {
+        align_tls(&mut layout.sections);
+    }
     let mut values = Values::new(program);
     let (mut header_count, mut previous) = (segments::expected_count(program, layout), None);
     for number in 0..MOST_PASSES {
-        layout.sections.iter_mut().zip(&aligns).for_each(|(section, &align)| section.align = align);
         let mut pass = Pass::new(material, plan, layout, &mut values, header_count);
         pass.run();
-        let (phdrs, Pass { extras, overrun, .. }) = (pass.evaluate_phdrs(), pass);
+        let (phdrs, Pass { extras, overrun, realigned, .. }) = (pass.evaluate_phdrs(), pass);
         segments::choose(program, plan, layout, &phdrs, header_count)?;
         anchors::update(program, layout, &values);
 
@@ -52,6 +52,7 @@ pub fn assign(material: &Material, plan: &Plan, layout: &mut Layout) -> Result<(
                 .map_or_else(unsettled, |(now, before)| now.blame(&before, material, plan)));
         }
         previous = outcome;
+        realigned.into_iter().for_each(|(index, align)| layout.sections[index].align = align);
     }
     Err(unsettled())
 }
@@ -122,6 +123,8 @@ pub struct Pass<'a> {
     pattern: Option<u32>,
     /// The script's data and gaps, each with its section's index.
     extras: Vec<(usize, Part)>,
+    /// The sections whose alignment has changed, each with the one that it had.
+    realigned: Vec<(usize, u64)>,
     /// Where the last bytes in the file ended, and the last thread-local zeros.
     bytes_end: u64,
     tls_end: u64,
@@ -150,7 +153,7 @@ impl<'a> Pass<'a> {
         values.start_pass();
         layout.made.fill(None);
         (layout.faults, layout.patterns, layout.statements) = Default::default();
-        let (inside, pattern, extras, tls_end, overlay_end, overrun, dot_before_marker) = Default::default();
+        let (inside, pattern, extras, realigned, tls_end, overlay_end, overrun, dot_before_marker) = Default::default();
         let (dot, latest) =
             (Place { address, section: layout.sections.len().min(1) as u32 }, vec![None; layout.regions.len() + 1]);
         let bytes_end = address;
@@ -164,6 +167,7 @@ impl<'a> Pass<'a> {
             inside,
             pattern,
             extras,
+            realigned,
             bytes_end,
             tls_end,
             latest,
@@ -219,6 +223,7 @@ impl<'a> Pass<'a> {
             self.layout.sections[index].kind = SectionType(self.number(kind) as u32);
         }
         let section = &mut self.layout.sections[index];
+        let own_align = section.align;
         if let Some(subalign) = subalign {
             section.parts.iter_mut().for_each(|part| part.align_log2 = subalign.trailing_zeros() as u8);
         }
@@ -237,6 +242,7 @@ impl<'a> Pass<'a> {
         if address != 0 {
             section.align = align.min(1 << address.trailing_zeros());
         }
+        self.realigned.extend((section.align != own_align).then_some((index, own_align)));
         self.layout.sections[index].load_address =
             self.load_address(index, address.wrapping_sub(unaligned), [asked_align, used_align]);
 

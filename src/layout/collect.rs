@@ -186,7 +186,7 @@ fn place_made(program: &Program, section: &MadeSection, scratch: &mut Scratch) -
     let placement = &program.sections.placement;
     // What GNU ld's scripts call it.
     let other_name: Option<&[u8]> = match section.made {
-        _ if section.is_table_of_contents() => return Ok(Some(placement.named_slot(section.name, scratch))),
+        _ if section.is_table_of_contents() => return Ok(Some(placement.named_slot(section.name))),
         // Whoever lays out every byte does not expect one.
         Made::BuildId if !program.config.build_id_is_explicit && super::is_laid_out_by_hand(program) => {
             return Ok(None);

@@ -241,6 +241,9 @@ impl Layout {
         let is_used = |(section, spec): (&OutputSection, &plan::Spec)| {
             !section.parts.is_empty() || program.config.is_relocatable() && !spec.commands.is_empty()
         };
+        if program.sections.placement.outline.is_empty() {
+            return;
+        }
         let is_used: Vec<bool> = self.sections.iter().zip(&plan.specs).map(is_used).collect();
         if !is_used.contains(&false) {
             return;
@@ -279,7 +282,8 @@ impl Layout {
             let section = &mut self.sections[index_of(made.made) as usize - 1];
             (section.link, section.info) = (made.link.map_or(0, index_of), made.applies_to.map_or(made.info, index_of));
         }
-        for section in self.sections.iter_mut().filter(|section| section.traits.contains(Traits::LINK_ORDER)) {
+        let sections = self.sections.iter_mut().take_while(|_| runs.has_link_order);
+        for section in sections.filter(|section| section.traits.contains(Traits::LINK_ORDER)) {
             let described = section.parts.iter().find_map(|part| runs.described_by(program, part));
             section.link = described.map_or(0, |position| self.run_places[position.run].section);
             section.traits.set(Traits::LINK_ORDER, section.link != 0);

@@ -55,6 +55,7 @@ pub struct Runs {
     /// By section: one more than its run's ID, and its offset in the run. Zero if it is not in the output.
     positions: Vec<AtomicU64>,
     count: usize,
+    pub(super) has_link_order: bool,
     pub(super) sorting: Sorting,
 }
 
@@ -65,6 +66,7 @@ pub struct ObjectRuns {
     members: Vec<SectionId>,
     /// IDs follow arrival, and only index tables.
     first_id: u32,
+    has_link_order: bool,
 }
 
 pub struct Run {
@@ -115,7 +117,8 @@ impl Runs {
         for (folded, first) in &kept.folds.pairs {
             positions[folded.index()].store(positions[first.index()].load(Relaxed), Relaxed);
         }
-        Ok(Self { objects, positions, count: next_id.into_inner() as usize, sorting })
+        let has_link_order = objects.iter().any(|object| object.has_link_order);
+        Ok(Self { objects, positions, count: next_id.into_inner() as usize, has_link_order, sorting })
     }
 
     pub fn count(&self) -> usize {
@@ -198,7 +201,8 @@ impl Packer {
             members[*end as usize] = id;
             *end += 1;
         }
-        ObjectRuns { runs, members, first_id: 0 }
+        let has_link_order = runs.iter().any(|run| run.any_traits.contains(Traits::LINK_ORDER));
+        ObjectRuns { runs, members, first_id: 0, has_link_order }
     }
 }
 

@@ -85,7 +85,9 @@ fn sort_keys(config: &Config, rule: &Rule, name: &[u8]) -> [Option<SortKey>; 2] 
 pub fn arrange(material: &Material, mut slots: Vec<(&mut OutputSection, Slot)>) {
     let arrange_one = |(section, slot): &mut (&mut OutputSection, Slot)| {
         let sorter = Sorter { material, program: material.program };
-        sorter.sort(*slot, section);
+        if section.parts.len() > 1 {
+            sorter.sort(*slot, section);
+        }
         if let Some(seed) = material.program.config.randomize_section_padding {
             sorter.pad_randomly(seed, section);
         }
@@ -251,7 +253,7 @@ pub fn priority(name: &[u8]) -> u32 {
 /// Puts link-order sections in the order of the sections that they describe. They pass none of a script's commands.
 pub fn sort_by_link_order(material: &Material, sections: &mut [OutputSection], specs: &[Spec]) {
     let Material { program, runs, .. } = *material;
-    if !sections.iter().any(|section| section.traits.contains(Traits::LINK_ORDER)) {
+    if !runs.has_link_order {
         return;
     }
     let mut sequence = vec![0; runs.count()];

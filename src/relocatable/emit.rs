@@ -80,18 +80,19 @@ impl Emitter<'_> {
             let (&number, target) = (numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
                 .ok_or_else(|| self.failed(reloc, Fault::InvalidSymbol))?;
             let (offset, sum) = (start.wrapping_add(reloc.offset()), target.address.wrapping_add(reloc.addend()));
-            let with_addend = |addend| elf::rela(offset, reloc.kind(), number, addend);
-            *out = match self.tables.section_addresses.get((number as usize).wrapping_sub(1)) {
+            // The cases yield numbers, not records: those would pass through the stack, at three times the cost.
+            let (kind, addend) = match self.tables.section_addresses.get((number as usize).wrapping_sub(1)) {
                 Some(_) if target.state == State::Piece => {
                     waiting.push((target.mergeable(), index));
-                    with_addend(sum)
+                    (reloc.kind(), sum)
                 }
-                Some(&base) => with_addend(sum.wrapping_sub(base)),
+                Some(&base) => (reloc.kind(), sum.wrapping_sub(base)),
                 None if number != 0 || matches!(target.class, Class::Null | Class::Absolute) => {
-                    with_addend(reloc.addend())
+                    (reloc.kind(), reloc.addend())
                 }
-                None => self.without_target(offset, reloc.kind()),
+                None => self.without_target(reloc.kind()),
             };
+            *out = elf::rela(offset, kind, number, addend);
         }
         let mut batches = waiting.chunk_by(|one, next| one.0 == next.0).flat_map(|alike| alike.chunks(BATCH));
         batches.try_for_each(|batch| self.look_up(batch, relocs, out))
@@ -111,19 +112,23 @@ impl Emitter<'_> {
                 None if locator.program.sections.get(self.id).is_alloc() => {
                     outcome = Err(self.failed(&relocs[batch[at].1], Fault::OutsidePieces));
                 }
-                None => *out = self.without_target(out.offset(), out.kind()),
+                None => {
+                    let (kind, addend) = self.without_target(out.kind());
+                    *out = elf::rela(out.offset(), kind, 0, addend);
+                }
             }
         });
         outcome
     }
 
+    /// The type and addend of a relocation whose symbol is gone.
     #[cold]
-    fn without_target(&self, offset: u64, kind: RelocationType) -> Rela {
+    fn without_target(&self, kind: RelocationType) -> (RelocationType, u64) {
         let program = self.image.program;
         match program.sections.get(self.id).name(&program.files.objects[self.file]) {
             // Two zeros would end a list early.
-            b".debug_loc" | b".debug_ranges" => elf::rela(offset, kind, 0, 1),
-            _ => elf::rela(offset, NONE, 0, 0),
+            b".debug_loc" | b".debug_ranges" => (kind, 1),
+            _ => (NONE, 0),
         }
     }
 

@@ -3,12 +3,12 @@
 //! The answer is a [`Slot`]: a list of input sections that is laid out as one stretch. A script's [`Rule`]s are
 //! the first slots. A section that none of them takes goes to a slot named after its output section.
 
-use super::registry::{Memo, Registry};
 pub use super::rules::Rule;
 use super::rules::{FileMemo, Matcher};
 use crate::args::{Config, Orphans};
 use crate::elf::{self, SectionFlags, ShdrFields};
 use crate::input::{Files, InputFile};
+use crate::interner::{Interner, NOBODY};
 use crate::parallel;
 use crate::script::ast::{Constraint, OutputSection, Script};
 use crate::script::outline::Outline;
@@ -52,7 +52,8 @@ pub struct Placement {
     discards_orphans: bool,
     /// `--unique`
     unique: Vec<Pattern>,
-    named: Registry<&'static [u8]>,
+    /// The IDs give the slots, and so must decide no order.
+    named: Interner,
     /// Whether a name's family alone decides.
     families_decide: bool,
     keeps_text_kinds: bool,
@@ -64,7 +65,6 @@ pub struct Placement {
 /// One thread's working space.
 #[derive(Default)]
 pub struct Scratch {
-    names: Memo<&'static [u8]>,
     matcher: FileMemo,
     keeper: FileMemo,
 }
@@ -84,7 +84,7 @@ pub fn is_in_family(name: &[u8], family: &[u8]) -> bool {
 impl Placement {
     pub fn new(config: &Config, script: &Script, files: &Files) -> Self {
         let script: &'static Script = Box::leak(Box::new(script.clone()));
-        let placement = Self::of_outline(config, Outline::new(script, &|_| true));
+        let placement = Self::of_outline(config, files, Outline::new(script, &|_| true));
         if placement.outline.descriptions.iter().all(|description| description.section.constraint.is_none()) {
             return placement;
         }
@@ -93,14 +93,14 @@ impl Placement {
             let is_written = written.iter().any(|&other| std::ptr::eq(other, section));
             section.constraint.is_none_or(|constraint| is_written == (constraint == Constraint::OnlyIfReadWrite))
         };
-        Self::of_outline(config, Outline::new(script, &applies))
+        Self::of_outline(config, files, Outline::new(script, &applies))
     }
 
-    fn of_outline(config: &Config, outline: Outline) -> Self {
-        let (named, mut memo) = (Registry::default(), Memo::default());
-        for family in FAMILIES {
-            named.number(family, &mut memo);
-        }
+    fn of_outline(config: &Config, files: &Files, outline: Outline) -> Self {
+        // Under `-r` each function's section outside a group can have a name of its own.
+        let objects = files.objects.iter().take_while(|_| config.is_relocatable());
+        let named = Interner::new(objects.map(|object| object.section_room.saturating_sub(object.groups.len())).sum());
+        named.writer().intern(&FAMILIES, NOBODY);
         let keeps_text_kinds = config.z.keep_text_section_prefix;
         let keeps_names = config.is_relocatable() || outline.replaces_default;
         let (rules, unique) = (Rule::all(&outline), config.unique_sections.clone());
@@ -170,7 +170,7 @@ impl Placement {
         let Some(rule) = self.matcher.first(file, name, flags, 0, &mut scratch.matcher) else {
             let slot = (!self.discards_orphans || file.is_none()).then(|| match stays_grouped {
                 true => Slot::ALONE,
-                false => self.named_slot(self.output_name(file, name), scratch),
+                false => self.named_slot(self.output_name(file, name)),
             });
             return slot.map(|slot| Placed { slot, keep: false });
         };
@@ -180,8 +180,8 @@ impl Placement {
     }
 
     /// The slot for orphans that go to the output section with this name.
-    pub fn named_slot(&self, name: &'static [u8], scratch: &mut Scratch) -> Slot {
-        Slot(self.rules.len() as u32 + self.named.number(name, &mut scratch.names))
+    pub fn named_slot(&self, name: &'static [u8]) -> Slot {
+        Slot(self.rules.len() as u32 + self.named.writer().intern_one(name, NOBODY) - 1)
     }
 
     /// Whether a script has a place for a section of the linker's own with this name.
@@ -245,14 +245,15 @@ impl Placement {
 
     /// The output section's name for each slot.
     pub fn slot_names(&self) -> Vec<&'static [u8]> {
-        (0..self.rules.len()).map(|rule| &self.described(rule).name[..]).chain(self.named.keys()).collect()
+        let named = self.named.strings().into_iter().skip(1);
+        (0..self.rules.len()).map(|rule| &self.described(rule).name[..]).chain(named).collect()
     }
 
     /// Whether a `.ctors` or `.dtors` section in `slot` has joined an array that runs in the other direction.
-    pub fn is_array(&self, slot: Slot, scratch: &mut Scratch) -> bool {
+    pub fn is_array(&self, slot: Slot) -> bool {
         match self.rule(slot) {
             Some(_) => ARRAYS.contains(&&self.described(slot.0 as usize).name[..]),
-            None => ARRAYS.into_iter().any(|name| self.named_slot(name, scratch) == slot),
+            None => ARRAYS.into_iter().any(|name| self.named_slot(name) == slot),
         }
     }
 }

@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
                     kind = Kind::EhFrame;
                 } else if self.config.gdb_index && gdb_index::NAME_SECTIONS.contains(&name) {
                     kind = Kind::Unused;
-                } else if is_old_list(name) && self.placement.is_array(placed.slot, &mut self.known_names) {
+                } else if is_old_list(name) && self.placement.is_array(placed.slot) {
                     self.reversed.push(position);
                 }
                 traits.set(Traits::GROUPED, placed.slot == Slot::ALONE);
