@@ -435,6 +435,8 @@ pub enum BuildId {
 pub struct Compression {
     pub codec: Codec,
     pub level: Option<u32>,
+    /// The section is renamed `.zdebug_*`, and does not have `SHF_COMPRESSED`.
+    pub is_legacy: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -124,18 +124,19 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// `none`, `zlib` or `zstd`, perhaps with `:LEVEL`.
+    /// `none`, `zlib`, `zlib-gnu` or `zstd`, perhaps with `:LEVEL`.
     pub fn compression(self) -> Result<Option<Compression>> {
         let (codec, level) = self.bytes.split_once_str(":").map_or((self.bytes, None), |(a, b)| (a, Some(b)));
+        let is_legacy = codec == b"zlib-gnu";
         let (codec, highest) = match codec {
             b"none" => return Ok(None),
-            b"zlib" | b"zlib-gabi" => (Codec::Zlib, 9),
+            b"zlib" | b"zlib-gabi" | b"zlib-gnu" => (Codec::Zlib, 9),
             b"zstd" => (Codec::Zstd, 22),
             _ => return Err(self.invalid()),
         };
         let level = level.map(|level| self.part(level).number()).transpose()?;
         ensure!(level <= Some(highest), "the highest level is {highest}");
-        Ok(Some(Compression { codec, level }))
+        Ok(Some(Compression { codec, level, is_legacy }))
     }
 
     /// With each `%XX` replaced by its byte.

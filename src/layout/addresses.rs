@@ -182,7 +182,9 @@ impl<'a> Pass<'a> {
             let (origin, length) = (self.number(&region.origin), self.number(&region.length));
             self.layout.regions[index] = Memory { origin, length, next: origin };
         }
-        let mut next = 0;
+        let program = self.material.program;
+        let (mut next, stands_alone) =
+            (0, program.config.is_relocatable() && program.sections.placement.outline.is_empty());
         for step in &self.plan.steps {
             match *step {
                 Step::Assign(assignment) if assignment.is_dot() => {
@@ -195,6 +197,7 @@ impl<'a> Pass<'a> {
                 }
                 Step::Assign(assignment) => self.assign_symbol(assignment, next),
                 Step::Assert(assert) => drop(eval::check(assert, self)),
+                Step::Section(index) if stands_alone => self.place_at_zero(index),
                 Step::Section(index) => {
                     self.place_section(index);
                     next = index + 1;
@@ -212,6 +215,15 @@ impl<'a> Pass<'a> {
     pub fn note(&mut self, location: &'static Location, value: u64, size: u64, section: usize) {
         let (dot, is_inside) = (self.dot.address, self.inside.is_some());
         self.layout.statements.push(Statement { location, dot, value, size, section, is_inside });
+    }
+
+    /// Under `-r` without a script, nothing ties a section to any other.
+    fn place_at_zero(&mut self, index: usize) {
+        self.dot = Place { address: 0, section: index as u32 + 1 };
+        if !self.place_parts(index, 0..self.layout.sections[index].parts.len()) {
+            self.overrun.get_or_insert(index);
+        }
+        self.layout.sections[index].size = self.dot.address;
     }
 
     fn place_section(&mut self, index: usize) {

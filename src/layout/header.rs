@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::plan::Spec;
+use super::runs::Run;
 use super::{Content, Filler, Made, Material, OutputSection, Part};
 use crate::args::{Machine, Magic};
 use crate::diagnostic::Result;
@@ -28,7 +29,7 @@ pub(super) struct Header {
 
 impl Header {
     #[inline]
-    pub(super) fn of_run(run: &super::runs::Run) -> Self {
+    pub(super) fn of_run(run: &Run) -> Self {
         Self { kind: run.kind, any: run.any_traits, all: run.all_traits, entry_size: run.entry_size.into() }
     }
 
@@ -37,15 +38,28 @@ impl Header {
     }
 }
 
+impl Part {
+    #[inline]
+    pub(super) fn of_run(run: &Run, file: u32, index: u32) -> Self {
+        Self { content: Content::Run { file, index }, offset: 0, size: run.size, align_log2: run.align_log2 }
+    }
+}
+
 impl OutputSection {
+    /// With `parts`, and the header of their one run.
+    #[inline]
+    pub(super) fn starting_with(self, run: &Run, parts: Vec<Part>) -> Self {
+        let Header { kind, any, all, entry_size } = Header::of_run(run);
+        Self { kind, traits: any.difference(UNANIMOUS) | all, entry_size, align: 1 << run.align_log2, parts, ..self }
+    }
+
     #[inline]
     pub(super) fn add(&mut self, header: &Header, part: Part) -> Result<()> {
         self.merge_header(header, 1 << part.align_log2)?;
         if let Content::Made { made, .. } = part.content {
             self.made |= 1 << made as u32;
         }
-        // Under `-r` most sections never get a second part.
-        self.parts.reserve_exact(usize::from(self.parts.is_empty()));
+
         self.parts.push(part);
         Ok(())
     }
@@ -61,7 +75,7 @@ impl OutputSection {
     }
 
     #[inline]
-    pub(super) fn merge_header(&mut self, header: &Header, align: u64) -> Result<()> {
+    fn merge_header(&mut self, header: &Header, align: u64) -> Result<()> {
         if self.parts.is_empty() {
             (self.kind, self.traits, self.entry_size) = (header.kind, header.any, header.entry_size);
         }

@@ -4,7 +4,8 @@
 //! parallel, and the serial steps here order and place those. There is one way to do that, with a script or without:
 //!
 //! ```text
-//! collect, sorting   runs and made sections -> output sections, each with its `header`
+//! slots, sorting     runs and made sections -> ordered lists of parts
+//! collect            those lists -> output sections, each with its `header`
 //! plan               output sections -> a list of steps, from a script with its `orphans`, or else by `rank`
 //! addresses          steps -> addresses, with `values` for expressions and `regions` for MEMORY
 //! segments, phdrs    addresses -> program headers
@@ -31,6 +32,7 @@ mod regions;
 mod runs;
 mod section;
 mod segments;
+mod slots;
 mod sorting;
 mod symbol_order;
 mod values;
@@ -55,7 +57,7 @@ use crate::script::ast::Location;
 use crate::sections::placement::Slot;
 use crate::sections::{Section, Traits};
 use crate::symbols::Program;
-use crate::{ensure, error, trace};
+use crate::{ensure, error, parallel, trace};
 
 /// Under `-r` there can be a million output sections.
 pub const SECTIONS_IN_A_TASK: usize = 2048;
@@ -131,7 +133,7 @@ pub struct Segment {
 }
 
 /// An address, and the number of the output section that it belongs to; zero if it is absolute.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Zeroable)]
 pub struct Place {
     pub address: u64,
     pub section: u32,
@@ -228,7 +230,7 @@ impl Layout {
             statements,
             islands: vec![Place::default(); material.islands.len()],
             loaded_size: 0,
-            run_places: vec![Place::default(); material.runs.count()],
+            run_places: parallel::table(material.runs.count()),
             made: [None; Made::COUNT],
             linker_places,
             regions: vec![regions::Memory::default(); regions.len()],

@@ -10,8 +10,9 @@ use hashbrown::HashMap;
 
 use super::collect::{self, Gathered};
 use super::rank::{Rank, rank};
-use super::{Material, OutputSection, orphans, regions, segments, sorting};
+use super::{Material, OutputSection, SECTIONS_IN_A_TASK, orphans, regions, segments, sorting};
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::script::ast::{self, OutputCommand};
 use crate::script::outline::{Description, Step};
 use crate::symbols::Program;
@@ -100,22 +101,21 @@ pub fn make(material: &Material) -> Result<(Plan, Vec<OutputSection>)> {
             specs[index].is_orphan = false;
         }
     }
-    let loose = (0..specs.len()).filter(|&at| specs[at].is_orphan && !specs[at].is_discard());
     let key = |at: usize| (default_order(program, &sections[at], &specs[at]), specs[at].start.is_none(), arrivals[at]);
-    let mut loose: Vec<_> = loose.map(|at| (key(at), at)).collect();
+    let keys = parallel::filled("Rank sections", sections.len(), SECTIONS_IN_A_TASK, key);
+    let mut loose: Vec<_> = (0..specs.len()).filter(|&at| specs[at].is_orphan && !specs[at].is_discard()).collect();
     // Under `-r` they are in order already, which this sort makes use of.
-    loose.sort();
-    let loose = loose.into_iter().map(|(_, at)| at);
+    loose.sort_by_key(|&at| keys[at]);
 
     let mut steps = outline.steps.clone();
     if outline.replaces_default {
         // An insertion may name an orphan, and an orphan may belong after an inserted section.
         let mut late = outline.insertions.iter().peekable();
         while late.next_if(|(at, new)| insert(&mut steps, &sections, at, new).is_ok()).is_some() {}
-        steps = orphans::place(program, &steps, &sections, &specs, loose.collect());
+        steps = orphans::place(program, &steps, &sections, &specs, loose);
         late.try_for_each(|(at, new)| insert(&mut steps, &sections, at, new))?;
     } else {
-        steps.splice(outline.early_steps..outline.early_steps, loose.map(Step::Section));
+        steps.splice(outline.early_steps..outline.early_steps, loose.into_iter().map(Step::Section));
         outline.insertions.iter().try_for_each(|(at, new)| insert(&mut steps, &sections, at, new))?;
     }
 

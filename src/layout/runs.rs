@@ -69,6 +69,7 @@ pub struct ObjectRuns {
     has_link_order: bool,
 }
 
+#[derive(Clone)]
 pub struct Run {
     pub slot: Slot,
     members: Range<u32>,
@@ -93,6 +94,7 @@ pub struct Position {
 struct Packer {
     /// By slot: the index of the run that is being filled, if that run is the current object's and has this slot.
     open: Vec<u32>,
+    runs: Vec<Run>,
     /// Each section with its run's index and its offset.
     packed: Vec<(SectionId, u32, u32)>,
 }
@@ -164,7 +166,8 @@ impl Runs {
 
 impl Packer {
     fn pack(&mut self, program: &Program, kept: &Kept, splits: Option<&Sorting>, file: usize) -> ObjectRuns {
-        let mut runs: Vec<Run> = Vec::with_capacity(16);
+        let runs = &mut self.runs;
+        runs.clear();
         self.packed.clear();
         for (id, section) in
             program.sections.objects[file].iter().filter(|&(id, section)| kept.has(id) && section.kind != Kind::Unused)
@@ -192,7 +195,7 @@ impl Packer {
 
         // So far each run's range is only a count.
         let mut start = 0;
-        for run in &mut runs {
+        for run in runs.iter_mut() {
             (run.members, start) = (start..start, start + run.members.end);
         }
         let mut members = vec![SectionId::NONE; self.packed.len()];
@@ -202,7 +205,7 @@ impl Packer {
             *end += 1;
         }
         let has_link_order = runs.iter().any(|run| run.any_traits.contains(Traits::LINK_ORDER));
-        ObjectRuns { runs, members, first_id: 0, has_link_order }
+        ObjectRuns { runs: runs.clone(), members, first_id: 0, has_link_order }
     }
 }
 

@@ -85,9 +85,7 @@ fn sort_keys(config: &Config, rule: &Rule, name: &[u8]) -> [Option<SortKey>; 2] 
 pub fn arrange(material: &Material, mut slots: Vec<(&mut OutputSection, Slot)>) {
     let arrange_one = |(section, slot): &mut (&mut OutputSection, Slot)| {
         let sorter = Sorter { material, program: material.program };
-        if section.parts.len() > 1 {
-            sorter.sort(*slot, section);
-        }
+        sorter.sort(*slot, section);
         if let Some(seed) = material.program.config.randomize_section_padding {
             sorter.pad_randomly(seed, section);
         }

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use crate::elf::{Rela, RelaFields, Shdr};
-use crate::layout::{Container, Content, Filler, Part};
+use crate::layout::{Container, Content, Filler, Layout, Part, SECTIONS_IN_A_TASK};
+use crate::parallel;
 use crate::sections::{Kind, SectionId, Traits};
 use crate::synthetic::Image;
-use crate::{parallel, trace};
+use crate::trace::{self, Detail};
 
 /// With its inputs, a block fits in a core's own cache.
 const BLOCK_SIZE: u64 = 256 << 10;
-const HEADERS_IN_A_BLOCK: usize = BLOCK_SIZE as usize / size_of::<Shdr>();
+
 /// A longer gap is left as a hole.
 const LONGEST_GAP: u64 = 64 << 10;
 /// A larger section is written in slices, so that it does not keep one thread busy while the others wait.
@@ -18,10 +19,11 @@ const LARGEST_WHOLE_SECTION: u64 = 4 << 20;
 /// No rewrite of instructions reaches further from its relocation.
 const REWRITE_REACH: u64 = 24;
 
+#[derive(Clone, Copy)]
 pub struct Block {
     pub offset: u64,
     pub size: usize,
-    pub items: Range<usize>,
+    pub items: &'static [Item],
 }
 
 pub struct Item {
@@ -47,19 +49,35 @@ pub struct Slice {
     pub relocs: &'static [Rela],
 }
 
-pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
+pub fn cut(image: &Image) -> Vec<Block> {
     let _phase = trace::phase!("Plan blocks");
+    let (layout, count) = (image.layout, image.layout.sections.len());
+    // Under `-r` sections are many, and lie in the file in their own order, so a task can take some of them.
+    let step = if image.program.config.is_relocatable() { SECTIONS_IN_A_TASK } else { count.max(1) };
+    let tasks = count.div_ceil(step).max(1);
+    let cut_some = |task: usize| {
+        let sections = task * step..count.min((task + 1) * step);
+        let headers = (task == 0 && layout.container != Container::Binary)
+            .then(|| Item::outside_sections(0, layout.headers_size(), Source::FileHeaders));
+        let is_last = task + 1 == tasks && layout.container == Container::Elf;
+        let mut items =
+            items(image, headers, sections, if is_last { last_items(layout).collect() } else { Vec::new() });
+        if !items.is_sorted_by_key(|item| item.offset) {
+            items.sort_by_key(|item| item.offset);
+        }
+        join(items.first().filter(|_| task != 0).map_or(0, |first| first.offset), items.leak())
+    };
+    parallel::map("Cut blocks", tasks, |_| Detail::None, cut_some).concat()
+}
+
+/// The items of these sections, between others.
+pub fn items(image: &Image, first: Option<Item>, sections: Range<usize>, last: Vec<Item>) -> Vec<Item> {
     let layout = image.layout;
-    let appendix = &layout.appendix;
-    let mut items = parallel::room(
-        2 + appendix.parts.len()
-            + layout.header_count() as usize / HEADERS_IN_A_BLOCK
-            + layout.sections.iter().map(|section| section.parts.len()).sum::<usize>(),
-    );
-    if layout.container != Container::Binary {
-        items.push(Item { offset: 0, size: layout.headers_size(), section: usize::MAX, source: Source::FileHeaders });
-    }
-    for (index, section) in layout.sections.iter().enumerate().filter(|(_, section)| layout.stores(section)) {
+    let sections = layout.sections[sections.clone()].iter().zip(sections).filter(|(section, _)| layout.stores(section));
+    let mut items =
+        parallel::room(1 + last.len() + sections.clone().map(|(section, _)| section.parts.len()).sum::<usize>());
+    items.extend(first);
+    for (section, index) in sections {
         for part in section.parts.iter().filter(|part| part.size != 0) {
             let item = Item {
                 offset: section.offset + part.offset,
@@ -72,44 +90,49 @@ pub fn cut(image: &Image) -> (Vec<Item>, Vec<Block>) {
             }
         }
     }
-    if layout.container == Container::Elf {
-        items.extend(appendix.parts.iter().map(|part| Item {
-            offset: appendix.offset + part.offset,
-            size: part.size,
-            section: usize::MAX,
-            source: Source::Part(part.content),
-        }));
-        let size = layout.file_size - layout.section_headers_offset;
-        items.extend((0..size).step_by(BLOCK_SIZE as usize).map(|start| Item {
-            offset: layout.section_headers_offset + start,
-            size: BLOCK_SIZE.min(size - start),
-            section: usize::MAX,
-            source: Source::SectionHeaders(start as usize / size_of::<Shdr>()),
-        }));
-    }
-    if !items.is_sorted_by_key(|item| item.offset) {
-        items.sort_by_key(|item| item.offset);
-    }
+    items.extend(last);
+    items
+}
 
-    let mut blocks: Vec<Block> = Vec::new();
+/// The appendix and the section headers.
+fn last_items(layout: &Layout) -> impl Iterator<Item = Item> {
+    let (appendix, first) = (&layout.appendix, layout.section_headers_offset);
+    let size = layout.file_size - first;
+    let parts = (appendix.parts.iter())
+        .map(|part| Item::outside_sections(appendix.offset + part.offset, part.size, Source::Part(part.content)));
+    parts.chain((0..size).step_by(BLOCK_SIZE as usize).map(move |start| {
+        let headers = Source::SectionHeaders(start as usize / size_of::<Shdr>());
+        Item::outside_sections(first + start, BLOCK_SIZE.min(size - start), headers)
+    }))
+}
+
+impl Item {
+    fn outside_sections(offset: u64, size: u64, source: Source) -> Self {
+        Self { offset, size, section: usize::MAX, source }
+    }
+}
+
+fn join(start: u64, items: &'static [Item]) -> Vec<Block> {
+    let (mut blocks, mut first) = (Vec::<Block>::new(), 0);
     for (index, item) in items.iter().enumerate() {
-        let previous_end = blocks.last().map_or(0, |block| block.offset + block.size as u64);
+        let previous_end = blocks.last().map_or(start, |block| block.offset + block.size as u64);
         let is_adjacent = item.offset.wrapping_sub(previous_end) <= LONGEST_GAP;
         match blocks.last_mut() {
             Some(block) if is_adjacent && (block.size as u64) + item.size / 2 < BLOCK_SIZE => {
-                (block.size, block.items.end) = ((item.offset + item.size - block.offset) as usize, index + 1);
+                (block.size, block.items) = ((item.offset + item.size - block.offset) as usize, &items[first..=index]);
             }
             _ => {
                 let offset = if is_adjacent { previous_end } else { item.offset };
                 blocks.push(Block {
                     offset,
                     size: (item.offset + item.size - offset) as usize,
-                    items: index..index + 1,
+                    items: &items[index..=index],
                 });
+                first = index;
             }
         }
     }
-    (items, blocks)
+    blocks
 }
 
 /// A large gap of zeros is a hole but for its last byte. Any other is cut where its pattern starts again.

@@ -9,11 +9,13 @@ use zlib_rs::adler32::{adler32, adler32_combine};
 use zlib_rs::{Deflate, DeflateFlush};
 
 use super::Writer;
-use super::blocks::{self, Block, Item};
+use super::blocks::{self, Block};
 use crate::args::{Codec, Compression, Config};
 use crate::diagnostic::{Context, Error, Result, gather};
 use crate::elf::{self, LE};
 use crate::layout::{Layout, Made, OutputSection, Part};
+use crate::sections::decode::{LEGACY_MAGIC, LEGACY_PREFIX};
+use crate::synthetic::Image;
 use crate::{ensure, error, parallel, trace};
 
 /// Long enough that starting afresh costs little of the ratio.
@@ -63,11 +65,12 @@ pub fn compress(writer: &Writer) -> Result<Option<Compressed>> {
     }
     let _phase = trace::phase!("Compress sections");
     let choices = gather(layout.sections.iter().map(|section| choose(program.config, section)).collect::<Vec<_>>())?;
-    let (items, _) = blocks::cut(&writer.image);
-    let shards = cut_shards(layout, &choices, &items);
+    let chosen = choices.into_iter().enumerate().filter_map(|(index, choice)| Some((index, choice?)));
+    let shards: Vec<_> =
+        chosen.flat_map(|(index, compression)| cut_shards(&writer.image, index, compression)).collect();
     let detail = |index: usize| trace::text(|| layout.sections[shards[index].section].name.as_bstr().to_string());
     let packed = parallel::map_with("Compress shard", shards.len(), detail, Packer::default, |packer, index| {
-        packer.pack(writer, &shards[index], &items)
+        packer.pack(writer, &shards[index])
     });
 
     let mut compressed = Compressed { layout: layout.clone(), pieces: Vec::new(), faults: Vec::new() };
@@ -94,33 +97,26 @@ fn choose(config: &Config, section: &OutputSection) -> Result<Option<Compression
     Ok(choice.filter(|_| section.has_bytes() && !is_structure))
 }
 
-fn cut_shards(layout: &Layout, choices: &[Option<Compression>], items: &[Item]) -> Vec<Shard> {
-    let mut shards: Vec<Shard> = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let Some(&Some(compression)) = choices.get(item.section) else { continue };
-        let section = &layout.sections[item.section];
-        let offset = match shards.last_mut().filter(|shard| shard.section == item.section) {
-            Some(shard) if item.offset + item.size / 2 < shard.block.offset + SHARD_SIZE => {
-                shard.block.items.end = index + 1;
-                continue;
-            }
-            Some(shard) => {
-                (shard.block.size, shard.is_last) = ((item.offset - shard.block.offset) as usize, false);
-                item.offset
-            }
-            None => section.offset,
-        };
-        let block = Block { offset, size: (section.offset + section.size - offset) as usize, items: index..index + 1 };
-        shards.push(Shard { section: item.section, compression, block, is_last: true });
+fn cut_shards(image: &Image, index: usize, compression: Compression) -> Vec<Shard> {
+    let (section, mut shards) = (&image.layout.sections[index], Vec::new());
+    let (mut rest, mut offset) = (&*blocks::items(image, None, index..index + 1, Vec::new()).leak(), section.offset);
+    while !rest.is_empty() {
+        let fitting = rest[1..].iter().take_while(|item| item.offset + item.size / 2 < offset + SHARD_SIZE).count();
+        let items;
+        (items, rest) = rest.split_at(1 + fitting);
+        let end = rest.first().map_or(section.offset + section.size, |next| next.offset);
+        let block = Block { offset, size: (end - offset) as usize, items };
+        shards.push(Shard { section: index, compression, block, is_last: rest.is_empty() });
+        offset = end;
     }
     shards
 }
 
 impl Packer {
-    fn pack(&mut self, writer: &Writer, shard: &Shard, items: &[Item]) -> Result<Packed> {
+    fn pack(&mut self, writer: &Writer, shard: &Shard) -> Result<Packed> {
         self.contents.resize(self.contents.len().max(shard.block.size), 0);
         let contents = &mut self.contents[..shard.block.size];
-        let faults = writer.build(&shard.block, &items[shard.block.items.clone()], contents);
+        let faults = writer.build(&shard.block, contents);
         // More than either format needs for bytes that do not compress.
         let room = contents.len() + contents.len() / 4 + 1024;
         if self.stream.len() < room {
@@ -181,7 +177,11 @@ impl Compressed {
         };
         let (streams, faults): (Vec<_>, Vec<_>) =
             packed.into_iter().map(|packed| (packed.bytes, packed.faults)).unzip();
-        let header = [object::bytes_of(&header), opening].concat();
+        let legacy_name = section.name.strip_prefix(b".debug").filter(|_| shards[0].compression.is_legacy);
+        let header = match legacy_name {
+            Some(_) => [LEGACY_MAGIC, &section.size.to_be_bytes(), opening].concat(),
+            None => [object::bytes_of(&header), opening].concat(),
+        };
         let pieces: Vec<_> = [header].into_iter().chain(streams).chain(closing).collect();
         if pieces.iter().map(|piece| piece.len() as u64).sum::<u64>() >= section.size {
             return;
@@ -189,7 +189,10 @@ impl Compressed {
         let numbered = pieces.iter().zip(self.pieces.len() as u32..);
         section.parts =
             numbered.map(|(piece, index)| Part::made(Made::Compressed, index, piece.len() as u64)).collect();
-        (section.other_flags, section.align) = (section.other_flags | elf::SHF_COMPRESSED, elf::WORD);
+        match legacy_name {
+            Some(rest) => (section.name, section.align) = ([LEGACY_PREFIX, rest].concat().leak(), 1),
+            None => (section.other_flags, section.align) = (section.other_flags | elf::SHF_COMPRESSED, elf::WORD),
+        }
         self.pieces.extend(pieces);
         self.faults.extend(faults.into_iter().flatten());
     }

@@ -48,7 +48,7 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<()> {
         (writer.image.layout, writer.image.compressed) = (&compressed.layout, &compressed.pieces);
     }
     let (image, layout) = (&writer.image, writer.image.layout);
-    let (items, blocks) = blocks::cut(image);
+    let blocks = blocks::cut(image);
     let file = {
         let _phase = trace::phase!("Create output file");
         let maps = config.mmap_output.unwrap_or(parallel::threads_used() > MOST_TAKING_TURNS && blocks.len() > 64);
@@ -58,7 +58,7 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<()> {
 
     let spans = stream::spans(&blocks);
     let detail = |span: usize| {
-        let section = layout.sections.get(items[spans[span][0].items.end - 1].section);
+        let section = spans[span][0].items.last().and_then(|item| layout.sections.get(item.section));
         section.map_or(Detail::None, |section| trace::text(|| section.name.as_bstr().to_string()))
     };
     let written = parallel::map_with(
@@ -69,7 +69,7 @@ pub fn write(image: &Image, decisions: &Decisions) -> Result<()> {
         |stream, span| {
             let mut write = |block: &Block| {
                 let bytes = stream.next_block(block.offset, block.size)?;
-                let faults = writer.build(block, &items[block.items.clone()], bytes);
+                let faults = writer.build(block, bytes);
                 Ok((build_id::digest(&config.build_id, bytes), faults))
             };
             let written = spans[span].iter().map(&mut write).collect::<io::Result<Vec<_>>>()?;
@@ -114,9 +114,9 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// Writes all of `bytes`, and returns the errors in them.
-    fn build(&self, block: &Block, items: &[Item], bytes: &mut [u8]) -> Vec<Error> {
+    fn build(&self, block: &Block, bytes: &mut [u8]) -> Vec<Error> {
         let (mut faults, mut end) = (Vec::new(), 0);
-        for item in items {
+        for item in block.items {
             let start = (item.offset - block.offset) as usize;
             let continues_section =
                 item.offset > self.image.layout.sections.get(item.section).map_or(u64::MAX, |section| section.offset);

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crossbeam_utils::CachePadded;
-pub use memory::{room, table};
+pub use memory::{filled, room, table};
 pub use pool::{release_tokens, start, thread_number, threads, threads_used};
 pub use queue::{Queue, drain};
 

@@ -36,7 +36,7 @@ pub struct Tables {
     /// For each group, its object.
     group_owners: Vec<u32>,
     /// The address of the section that each section symbol stands for, from symbol 1 on.
-    section_addresses: Vec<u64>,
+    pub section_addresses: Vec<u64>,
     /// For each of those sections, the header index of its `.rela` section; zero if it has none.
     rela_indices: Vec<u32>,
 }
@@ -102,8 +102,9 @@ impl ObjectTables {
             }
         }
 
-        let (mut runs, mut pieces) = (Vec::new(), Vec::new());
-        for run in 0..locator.runs.objects[file].runs.len() as u32 {
+        let run_count = locator.runs.objects[file].runs.len();
+        let (mut runs, mut pieces) = (Vec::with_capacity(run_count), Vec::with_capacity(run_count));
+        for run in 0..run_count as u32 {
             let (members, first) = (locator.runs.members(file as u32, run), pieces.len() as u32);
             let members = || members.iter().map(|&id| sections.get(id));
             let count = members().flat_map(|section| emit::stretches(locator.kept, file, section));

@@ -12,6 +12,8 @@ use crate::{bail, ensure};
 
 /// Before `SHF_COMPRESSED`, a compressed `.debug_X` was called `.zdebug_X`.
 pub const LEGACY_PREFIX: &[u8] = b".zdebug";
+/// Its contents start with this, and then their size.
+pub const LEGACY_MAGIC: &[u8] = b"ZLIB";
 
 /// What a section is called once it is decompressed.
 #[inline]
@@ -22,7 +24,7 @@ pub fn plain_name(name: &'static [u8]) -> &'static [u8] {
 /// The contents and alignment of a section that has `SHF_COMPRESSED`, or else a legacy name.
 pub fn decompress(section: &Shdr, bytes: &[u8]) -> Result<(&'static [u8], u64)> {
     if !section.flags().contains(elf::SHF_COMPRESSED) {
-        let header = bytes.strip_prefix(b"ZLIB").and_then(|rest| rest.split_first_chunk());
+        let header = bytes.strip_prefix(LEGACY_MAGIC).and_then(|rest| rest.split_first_chunk());
         let Some((size, stream)) = header else { bail!("its compression header is invalid") };
         return Ok((inflate(Codec::Zlib, stream, u64::from_be_bytes(*size))?.leak(), section.align()));
     }

@@ -8,7 +8,7 @@ use super::rules::{FileMemo, Matcher};
 use crate::args::{Config, Orphans};
 use crate::elf::{self, SectionFlags, ShdrFields};
 use crate::input::{Files, InputFile};
-use crate::interner::{Interner, NOBODY};
+use crate::interner::{BATCH, Interner, NOBODY};
 use crate::parallel;
 use crate::script::ast::{Constraint, OutputSection, Script};
 use crate::script::outline::Outline;
@@ -71,8 +71,15 @@ pub struct Scratch {
 
 /// Where a section goes, and whether it is kept even if nothing refers to it.
 pub struct Placed {
-    pub slot: Slot,
+    pub home: Home,
     pub keep: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Slot(Slot),
+    /// The output section with this name. Its slot is quicker to look up together with others.
+    Named(&'static [u8]),
 }
 
 /// Whether `name`, which may run on past its terminator, is `family` or starts with it and a dot.
@@ -168,20 +175,31 @@ impl Placement {
         // A group that stays must not share an output section.
         let stays_grouped = self.keeps_groups && flags.contains(elf::SHF_GROUP) && name != b".eh_frame";
         let Some(rule) = self.matcher.first(file, name, flags, 0, &mut scratch.matcher) else {
-            let slot = (!self.discards_orphans || file.is_none()).then(|| match stays_grouped {
-                true => Slot::ALONE,
-                false => self.named_slot(self.output_name(file, name)),
-            });
-            return slot.map(|slot| Placed { slot, keep: false });
+            let home = if stays_grouped { Home::Slot(Slot::ALONE) } else { Home::Named(self.output_name(file, name)) };
+            return (!self.discards_orphans || file.is_none()).then_some(Placed { home, keep: false });
         };
         let keep = self.keeper.first(file, name, flags, rule, &mut scratch.keeper).is_some();
-        let slot = if stays_grouped { Slot::ALONE } else { Slot(rule as u32) };
-        (!self.described(rule).is_discard()).then_some(Placed { slot, keep })
+        let home = Home::Slot(if stays_grouped { Slot::ALONE } else { Slot(rule as u32) });
+        (!self.described(rule).is_discard()).then_some(Placed { home, keep })
     }
 
-    /// The slot for orphans that go to the output section with this name.
-    pub fn named_slot(&self, name: &'static [u8]) -> Slot {
-        Slot(self.rules.len() as u32 + self.named.writer().intern_one(name, NOBODY) - 1)
+    pub fn slot(&self, home: Home) -> Slot {
+        match home {
+            Home::Slot(slot) => slot,
+            Home::Named(name) => self.slot_of_id(self.named.writer().intern_one(name, NOBODY)),
+        }
+    }
+
+    /// Calls `found` with the position and the slot of each of the names of output sections.
+    pub fn named_slots(&self, names: &[&'static [u8]], mut found: impl FnMut(usize, Slot)) {
+        let mut writer = self.named.writer();
+        for (batch, first) in names.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            writer.intern(batch, NOBODY).iter().zip(first..).for_each(|(name, at)| found(at, self.slot_of_id(name.id)));
+        }
+    }
+
+    fn slot_of_id(&self, id: u32) -> Slot {
+        Slot(self.rules.len() as u32 + id - 1)
     }
 
     /// Whether a script has a place for a section of the linker's own with this name.
@@ -249,11 +267,13 @@ impl Placement {
         (0..self.rules.len()).map(|rule| &self.described(rule).name[..]).chain(named).collect()
     }
 
-    /// Whether a `.ctors` or `.dtors` section in `slot` has joined an array that runs in the other direction.
-    pub fn is_array(&self, slot: Slot) -> bool {
-        match self.rule(slot) {
-            Some(_) => ARRAYS.contains(&&self.described(slot.0 as usize).name[..]),
-            None => ARRAYS.into_iter().any(|name| self.named_slot(name) == slot),
+    /// Whether a `.ctors` or `.dtors` section has joined an array that runs in the other direction.
+    pub fn is_array(&self, home: Home) -> bool {
+        match home {
+            Home::Slot(slot) => {
+                self.rule(slot).is_some() && ARRAYS.contains(&&self.described(slot.0 as usize).name[..])
+            }
+            Home::Named(name) => ARRAYS.contains(&name),
         }
     }
 }

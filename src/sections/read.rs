@@ -1,6 +1,6 @@
 //! Turning one object's section headers into records.
 
-use super::placement::{Placement, Scratch, Slot, is_in_family};
+use super::placement::{Home, Placement, Scratch, Slot, is_in_family};
 use super::registry::{Memo, Registry};
 use super::{Contents, Fate, Kind, MergeKey, Mergeable, ObjectSections, Section, Traits, decode};
 use crate::args::{Config, Optimize, OutputKind, Strip};
@@ -28,6 +28,9 @@ pub struct Reader<'a> {
     /// What the current object leaves until all its sections are known: header indices, and positions.
     late_relocations: Vec<usize>,
     reversed: Vec<u32>,
+    /// The positions of the sections that have yet to get their slots, and the names of those.
+    unslotted: (Vec<u32>, Vec<&'static [u8]>),
+    merges: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -37,8 +40,25 @@ impl<'a> Reader<'a> {
         placement: &'a Placement,
         merge_keys: &'a Registry<MergeKey>,
     ) -> Self {
-        let (known_names, known_keys, late_relocations, reversed) = Default::default();
-        Self { config, files, placement, merge_keys, known_names, known_keys, late_relocations, reversed }
+        let (known_names, known_keys, late_relocations, reversed, unslotted) = Default::default();
+        // Under `-r` the last link merges in any case.
+        let merges = if config.is_relocatable() {
+            config.optimize >= Optimize::MergeTails
+        } else {
+            config.optimize != Optimize::NoMerging
+        };
+        Self {
+            config,
+            files,
+            placement,
+            merge_keys,
+            known_names,
+            known_keys,
+            late_relocations,
+            reversed,
+            unslotted,
+            merges,
+        }
     }
 
     pub fn read(&mut self, index: usize, first_id: u32) -> Result<ObjectSections> {
@@ -57,6 +77,8 @@ impl<'a> Reader<'a> {
         out.sections.reserve_exact(object.section_room.saturating_sub(lost_groups));
         self.late_relocations.clear();
         self.reversed.clear();
+        self.unslotted.0.clear();
+        self.unslotted.1.clear();
 
         for (at, header) in headers.iter().enumerate().skip(1) {
             if let Some(ahead) = headers.get(at + 16).filter(|_| out.by_header[at + 16] != Fate::DISCARDED) {
@@ -72,6 +94,8 @@ impl<'a> Reader<'a> {
                 _ => out.by_header[at] = self.add_section(object, at, &mut out)?,
             }
         }
+        let (positions, names) = &self.unslotted;
+        self.placement.named_slots(names, |at, slot| out.sections[positions[at] as usize].slot = slot);
         for &at in &self.late_relocations {
             attach_relocations(object, &headers[at], &mut out)?;
         }
@@ -119,11 +143,18 @@ impl<'a> Reader<'a> {
                     kind = Kind::EhFrame;
                 } else if self.config.gdb_index && gdb_index::NAME_SECTIONS.contains(&name) {
                     kind = Kind::Unused;
-                } else if is_old_list(name) && self.placement.is_array(placed.slot) {
+                } else if is_old_list(name) && self.placement.is_array(placed.home) {
                     self.reversed.push(position);
                 }
-                traits.set(Traits::GROUPED, placed.slot == Slot::ALONE);
-                placed.slot
+                traits.set(Traits::GROUPED, placed.home == Home::Slot(Slot::ALONE));
+                match placed.home {
+                    Home::Named(name) if !(self.merges && traits.contains(Traits::MERGE)) => {
+                        self.unslotted.0.push(position);
+                        self.unslotted.1.push(name);
+                        Slot(0)
+                    }
+                    home => self.placement.slot(home),
+                }
             }
         };
 
@@ -145,7 +176,7 @@ impl<'a> Reader<'a> {
             // A gap between two tables would read as their end.
             (section.ordinal, section.align_log2) = (out.eh_frames.len() as u32, 0);
             out.eh_frames.push(position);
-        } else if traits.contains(Traits::MERGE) {
+        } else if self.merges && traits.contains(Traits::MERGE) {
             self.make_mergeable(object, header, &mut section, out)?;
         }
         out.sections.push(section);
@@ -200,13 +231,7 @@ impl<'a> Reader<'a> {
         else {
             return Ok(());
         };
-        // The last link merges them in any case.
-        let is_early = self.config.is_relocatable() && self.config.optimize < Optimize::MergeTails;
-        if self.config.optimize == Optimize::NoMerging
-            || is_early
-            || section.slot == Slot::ALONE
-            || section.traits.intersects(Traits::WRITE | Traits::TLS | Traits::LINK_ORDER)
-        {
+        if section.slot == Slot::ALONE || section.traits.intersects(Traits::WRITE | Traits::TLS | Traits::LINK_ORDER) {
             return Ok(());
         }
         if size % entry_size != 0 {
@@ -254,7 +279,7 @@ impl<'a> Reader<'a> {
                 Section { contents, relocs: &[], header: 0, slot, ordinal: 0, traits, align_log2, kind: Kind::Plain };
             match self.placement.place(Some(&object.file), section.name(object), traits.to_elf(), &mut self.known_names)
             {
-                Some(placed) if !self.config.keeps_commons() => section.slot = placed.slot,
+                Some(placed) if !self.config.keeps_commons() => section.slot = self.placement.slot(placed.home),
                 _ => section.kind = Kind::Unused,
             }
             out.sections.push(section);

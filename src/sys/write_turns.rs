@@ -6,6 +6,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Mutex;
 use std::time::Instant;
@@ -15,8 +16,8 @@ use super::lock;
 const SIZES: [usize; 2] = [1 << 30, 32 << 10];
 /// A shorter write says little about the cost of pages.
 const SHORTEST_TIMED: usize = 128 << 10;
-/// One write in this many tries the size that has been slower.
-const TRIAL_PERIOD: u32 = 12;
+/// The size that has been slower is tried again after this many writes: twice as many each time that it loses again.
+const TRIAL_GAPS: Range<u32> = 2..128;
 /// A turn takes some tens of microseconds, which is less than sleeping and waking would.
 const SPINS: u32 = 20_000;
 
@@ -27,7 +28,29 @@ pub struct WriteTurns(Mutex<Costs>);
 struct Costs {
     /// Recent seconds for a byte, for each of `SIZES`.
     recent: [f32; 2],
-    writes: u32,
+    /// The index of the size in use.
+    faster: usize,
+    since_trial: u32,
+    trial_gap: u32,
+}
+
+impl Costs {
+    fn next_size(&self) -> usize {
+        self.faster ^ usize::from(self.since_trial > self.trial_gap)
+    }
+
+    fn note(&mut self, size: usize, cost: f32) {
+        let is_trial = size != self.faster;
+        let weight = if is_trial || self.recent[size] == 0.0 { 1.0 } else { 0.3 };
+        self.recent[size] += weight * (cost - self.recent[size]);
+        self.since_trial += 1;
+        let other = self.recent[1 - self.faster];
+        if other != 0.0 && other < self.recent[self.faster] {
+            (self.faster, self.since_trial, self.trial_gap) = (1 - self.faster, 0, TRIAL_GAPS.start);
+        } else if is_trial {
+            (self.since_trial, self.trial_gap) = (0, (2 * self.trial_gap).clamp(TRIAL_GAPS.start, TRIAL_GAPS.end));
+        }
+    }
 }
 
 impl WriteTurns {
@@ -37,19 +60,14 @@ impl WriteTurns {
         if bytes.len() < SHORTEST_TIMED {
             return file.write_all_at(bytes, offset);
         }
-        let is_trial = costs.writes % TRIAL_PERIOD == 1;
-        let is_small_faster = costs.writes > 1 && costs.recent[1] < costs.recent[0];
-        let choice = usize::from(is_small_faster != is_trial);
+        let choice = costs.next_size();
         let (started, size) = (Instant::now(), SIZES[choice]);
         let (first, rest) = bytes.split_at(bytes.len().min(size - offset as usize % size));
         [first]
             .into_iter()
             .chain(rest.chunks(size))
             .try_fold(offset, |offset, chunk| file.write_all_at(chunk, offset).map(|()| offset + chunk.len() as u64))?;
-        let cost = started.elapsed().as_secs_f32() / bytes.len() as f32;
-        let weight = if is_trial || costs.writes == 0 { 1.0 } else { 0.3 };
-        costs.recent[choice] += weight * (cost - costs.recent[choice]);
-        costs.writes += 1;
+        costs.note(choice, started.elapsed().as_secs_f32() / bytes.len() as f32);
         Ok(())
     }
 

@@ -197,7 +197,7 @@ pub(super) const SECTIONS: &[Opt] = &[
     toggle("--eh-frame-hdr | --no-eh-frame-hdr", "Write the index that unwinders search",
         |b, on| b.config.eh_frame_hdr = on),
     toggle("--gdb-index | --no-gdb-index", "Write .gdb_index", |b, on| b.config.gdb_index = on),
-    with!("--compress-debug-sections=none|zlib|zstd", "Compress debug information",
+    with!("--compress-debug-sections=none|zlib|zlib-gnu|zstd", "Compress debug information",
         |b, v| b.config.compress_debug_sections = v.compression()?),
     with!("--compress-sections=GLOB=CODEC", "Compress unallocated sections with none, zlib[:LEVEL] or zstd[:LEVEL]",
         |b, v| b.config.compress_sections.push((v.pair()?.0.pattern(), v.pair()?.1.compression()?))),

@@ -16,15 +16,17 @@ use crate::diagnostic::Result;
 use crate::elf::{self, LE, SYM_SIZE, Sym, SymFields};
 use crate::ensure;
 use crate::input::SymbolId;
-use crate::layout::{Layout, Made, MadeSection, OutputSection, Part, Place};
+use crate::layout::{Layout, Made, MadeSection, OutputSection, Part, Place, SECTIONS_IN_A_TASK};
 use crate::symbols::{Owner, Program};
 use crate::sys::cpu::prefetch;
 
 /// Empty under `--strip-all`.
 #[derive(Default)]
 pub struct SymbolTable {
-    /// The null and section symbols; the local symbols of each object and then of none; and the same for globals.
+    /// The null symbol; the local symbols of each object and then of none; and the same for globals.
     pieces: Vec<Piece>,
+    /// How many sections have a symbol. These follow the null symbol, in pieces that are numbered after the others.
+    section_count: usize,
     first_global: usize,
 }
 
@@ -49,8 +51,7 @@ enum Symbol {
     Global(SymbolId),
     /// A global symbol once more, under its versioned name.
     Alias(SymbolId),
-    /// By its own number.
-    Section(u32),
+
     /// Names one of the object's kept groups.
     Signature(u32),
     /// The start of an island of thunks.
@@ -65,7 +66,7 @@ impl SymbolTable {
         null.push(b"", Symbol::Null);
         let (locals, globals): (Vec<_>, Vec<_>) =
             by_object.into_iter().flatten().chain([others]).map(|[local, global]| (local, global)).unzip();
-        let mut table = Self { pieces: [null].into_iter().chain(locals).chain(globals).collect(), first_global: 0 };
+        let mut table = Self { pieces: [null].into_iter().chain(locals).chain(globals).collect(), ..Self::default() };
         table.count()?;
         Ok(table)
     }
@@ -110,12 +111,28 @@ impl SymbolTable {
 
     /// Lists a symbol for each of the first `count` sections. They have no names, so `.strtab` stays as it is.
     pub fn add_section_symbols(&mut self, layout: &mut Layout, count: usize) {
-        let (Some(first), Some(section)) = (self.pieces.first_mut(), layout.section_of_mut(Made::Symbols)) else {
-            return;
-        };
-        first.entries.extend((1..=count as u32).map(|number| Entry { name: b"", symbol: Symbol::Section(number) }));
+        let Some(section) = layout.section_of_mut(Made::Symbols) else { return };
+        self.section_count = count;
         section.info += count as u32;
-        section.parts[0].size += count as u64 * SYM_SIZE;
+        section.parts = self.parts(Made::Symbols, SYM_SIZE);
+    }
+
+    /// For a table with a row of this size for each symbol.
+    fn parts(&self, made: Made, row_size: u64) -> Vec<Part> {
+        let listed = self.pieces.iter().map(|piece| piece.entries.len()).zip(0..);
+        let of_sections = (0..self.section_count).step_by(SECTIONS_IN_A_TASK);
+        let of_sections = of_sections.map(|first| SECTIONS_IN_A_TASK.min(self.section_count - first));
+        let all = listed.clone().take(1).chain(of_sections.zip(self.pieces.len() as u32..)).chain(listed.skip(1));
+        all.map(|(count, piece)| Part::made(made, piece, count as u64 * row_size)).collect()
+    }
+
+    /// The symbols of sections, from the first in this piece on.
+    fn section_records(&self, image: &Image, piece: usize) -> impl Iterator<Item = Record> {
+        let first = (piece - self.pieces.len()) * SECTIONS_IN_A_TASK;
+        (first..self.section_count).map(|index| {
+            let place = Place { address: image.synthetic.tables.section_addresses[index], section: index as u32 + 1 };
+            Record::of_place(image, elf::STT_SECTION, place)
+        })
     }
 
     /// Adds `.symtab_shndx` if a section's index may not fit in a symbol, and says whether it did.
@@ -124,9 +141,8 @@ impl SymbolTable {
         let Some(symbols) = layout.made(Made::Symbols).filter(|_| count >= elf::SHN_LORESERVE.into()) else {
             return false;
         };
-        let part =
-            |(piece, index): (&Piece, _)| Part::made(Made::WideSectionIndices, index, 4 * piece.entries.len() as u64);
-        let section = OutputSection::made(Made::WideSectionIndices, self.pieces.iter().zip(0..).map(part).collect());
+
+        let section = OutputSection::made(Made::WideSectionIndices, self.parts(Made::WideSectionIndices, 4));
         layout.sections.push(OutputSection { link: symbols.start.section, ..section });
         true
     }
@@ -137,16 +153,20 @@ impl SymbolTable {
     }
 
     pub fn object_of(&self, piece: usize) -> Option<usize> {
-        self.pieces[piece].object
+        self.pieces.get(piece)?.object
     }
 
     pub fn write_symbols(&self, image: &Image, piece: usize, out: &mut [Sym]) {
-        // Section symbols share the null symbol's empty name.
-        let (name_step, piece) = (u32::from(piece != 0), &self.pieces[piece]);
+        let Some(piece) = self.pieces.get(piece) else {
+            return out
+                .iter_mut()
+                .zip(self.section_records(image, piece))
+                .for_each(|(out, record)| *out = record.encode(0));
+        };
         let mut name = piece.names_offset;
         for (out, entry) in out.iter_mut().zip(&piece.entries) {
             *out = piece.record(image, entry).map_or_else(Sym::default, |record| record.encode(name));
-            name = name.wrapping_add(name_step * (entry.name.len() as u32 + 1));
+            name = name.wrapping_add(entry.name.len() as u32 + 1);
         }
         if image.program.config.keeps_commons() {
             out.iter_mut().zip(&piece.entries).for_each(|(out, entry)| restore_common(image.program, entry, out));
@@ -154,13 +174,15 @@ impl SymbolTable {
     }
 
     pub fn write_wide_indices(&self, image: &Image, piece: usize, out: &mut [u8]) {
-        let piece = &self.pieces[piece];
+        let Some(piece) = self.pieces.get(piece) else {
+            return write_all(out, self.section_records(image, piece).map(|record| record.wide_index().to_le_bytes()));
+        };
         let index = |entry| piece.record(image, entry).map_or(0, |record| record.wide_index());
         write_all(out, piece.entries.iter().map(index).map(u32::to_le_bytes));
     }
 
     pub fn write_strings(&self, piece: usize, out: &mut [u8]) {
-        let entries = if piece == 0 { &self.pieces[0].entries[..1] } else { &self.pieces[piece].entries };
+        let entries = &self.pieces[piece].entries;
         write_names(
             out,
             entries.iter().enumerate().map(|(index, entry)| {
@@ -192,10 +214,7 @@ impl Piece {
             Symbol::Null => None,
             Symbol::Local(index) => Some(Record::of_local(image, self.object?, index as usize)),
             Symbol::Global(id) | Symbol::Alias(id) => Some(Record::of_global(image, id)),
-            Symbol::Section(section) => {
-                let address = image.layout.sections[section as usize - 1].address;
-                Some(Record::of_place(image, elf::STT_SECTION, Place { address, section }))
-            }
+
             Symbol::Island(island) => {
                 Some(Record::of_place(image, elf::STT_NOTYPE, image.layout.islands[island as usize]))
             }

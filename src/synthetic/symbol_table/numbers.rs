@@ -50,7 +50,7 @@ struct ObjectNumbers {
 impl SymbolTable {
     pub fn numbers(&self, program: &Program) -> SymbolNumbers {
         let globals: Vec<AtomicU32> = parallel::table(program.files.names.id_limit());
-        let mut next = 0;
+        let mut next = self.section_count as u32;
         let mut advance = |piece: &Piece| {
             next += piece.entries.len() as u32;
             next - piece.entries.len() as u32
@@ -64,7 +64,7 @@ impl SymbolTable {
                         Symbol::Local(index) => own.locals[index as usize] = number,
                         Symbol::Global(id) => globals[id.index()].store(number, Relaxed),
                         Symbol::Signature(group) => own.signatures.push((group, number)),
-                        Symbol::Null | Symbol::Section(_) | Symbol::Alias(_) | Symbol::Island(_) => {}
+                        Symbol::Null | Symbol::Alias(_) | Symbol::Island(_) => {}
                     }
                 }
             }
