@@ -39,7 +39,9 @@ pub fn gather(material: &Material) -> Result<Gathered> {
     let mut slots = Slots::fill(material)?;
     slots.append_to(material, &mut gathered);
 
-    let mut rules = placement.rules.iter().zip(&mut slots.by_rule).peekable();
+    let mut rules: Vec<_> = placement.rules.iter().zip(&mut slots.by_rule).collect();
+    rules.sort_by_key(|(rule, _)| (rule.description, rule.command));
+    let mut rules = rules.into_iter().peekable();
     for (index, (section, spec)) in gathered.sections.iter_mut().zip(&mut gathered.specs).enumerate().take(described) {
         for (at, command) in placement.outline.descriptions[index].section.commands.iter().enumerate() {
             if !matches!(command, OutputCommand::Inputs(_)) {

@@ -124,6 +124,8 @@ pub struct Segment {
     pub sections: Vec<usize>,
     /// It starts at this offset, with the file header or the program headers.
     pub headers_from: Option<u64>,
+    /// Some of its sections run at one address, as in an `OVERLAY`. So it holds them as they are loaded.
+    pub is_stacked: bool,
     pub offset: u64,
     pub address: u64,
     pub load_address: u64,

@@ -67,7 +67,8 @@ impl Layout {
             end = end.max(load.offset);
             for &member in load.sections.iter().filter(|&&it| !std::mem::replace(&mut is_placed[it], true)) {
                 let section = &mut self.sections[member];
-                let distance = section.address.checked_sub(load.address);
+                let (start, load_start) = load.starts(section);
+                let distance = start.checked_sub(load_start);
                 section.offset = distance.map_or(end, |distance| load.offset.saturating_add(distance));
                 if section.has_bytes() && section.size != 0 {
                     let name = section.name.as_bstr();

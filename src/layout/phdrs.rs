@@ -47,6 +47,9 @@ pub fn choose(
         let first = segment.sections.iter().position(|&member| sections[member].takes_memory());
         segment.sections.drain(..first.filter(|_| segment.kind != elf::PT_TLS).unwrap_or(0));
         let members = segment.sections.iter().map(|&member| &sections[member]).filter(|section| section.size != 0);
+        let stored: Vec<_> = members.clone().filter(|section| section.takes_memory() && section.has_bytes()).collect();
+        segment.is_stacked = stored.windows(2).any(|pair| pair[1].address < pair[0].end())
+            && stored.windows(2).all(|pair| pair[1].load_address >= pair[0].load_end());
         let needed = members.map(|section| permissions(program, section)).reduce(|a, b| a | b);
         let least = if segment.kind == elf::PT_GNU_STACK { elf::PF_R | elf::PF_W } else { elf::PF_R };
         segment.flags = flags.map(|flags| ProgramFlags(flags as u32)).or(needed).unwrap_or(least);

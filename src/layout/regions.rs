@@ -109,13 +109,13 @@ fn accepts(region: &Region, section: &OutputSection) -> bool {
     (only_rejects || has_any(region.accepts)) && !has_any(region.rejects)
 }
 
-/// `--enable-non-contiguous-regions`: the input sections to move off the end of the first region that overflows, each
-/// with the next slot that would take it.
+/// `CLASS` and `--enable-non-contiguous-regions`: the input sections to move off the end of the first region that
+/// overflows, each with the next slot that would take it.
 pub fn spill(material: &Material, plan: &Plan, layout: &Layout) -> Vec<(Content, Slot)> {
-    if !material.program.config.enable_non_contiguous_regions {
+    let placement = &material.program.sections.placement;
+    if !material.program.config.enable_non_contiguous_regions && placement.outline.classes.is_empty() {
         return Vec::new();
     }
-    let placement = &material.program.sections.placement;
     let mut scratch = Scratch::default();
     let mut next_slot = |part: &super::Part| {
         let (object, section) = material.input_of(part)?;

@@ -13,8 +13,31 @@ pub const PROGRAM_HEADERS: u64 = size_of::<elf::Ehdr>() as u64;
 
 impl Segment {
     pub(super) fn new(kind: ProgramType, flags: ProgramFlags, sections: Vec<usize>) -> Self {
-        let (headers_from, offset, address, load_address, file_size, memory_size, align) = Default::default();
-        Self { kind, flags, sections, headers_from, offset, address, load_address, file_size, memory_size, align }
+        let (headers_from, is_stacked, offset, address, load_address, file_size, memory_size, align) =
+            Default::default();
+        Self {
+            kind,
+            flags,
+            sections,
+            headers_from,
+            is_stacked,
+            offset,
+            address,
+            load_address,
+            file_size,
+            memory_size,
+            align,
+        }
+    }
+
+    /// Where one of its sections starts, and where it does itself.
+    pub(super) fn starts(&self, section: &OutputSection) -> (u64, u64) {
+        if self.is_stacked { (section.load_address, self.load_address) } else { (section.address, self.address) }
+    }
+
+    fn distance_to(&self, section: &OutputSection) -> u64 {
+        let (start, own) = self.starts(section);
+        start.wrapping_sub(own)
     }
 }
 
@@ -284,11 +307,10 @@ fn measure(program: &Program, layout: &mut Layout, given: &[[Option<u64>; 2]]) {
         };
         segment.load_address = segment.address.wrapping_add(first.map_or(0, OutputSection::load_distance));
         if let Some(&[Some(load_address), _]) = given.get(index) {
-            segment.load_address = load_address;
             for &member in segment.sections.iter().filter(|_| segment.kind == elf::PT_LOAD) {
-                let section = &mut sections[member];
-                section.load_address = load_address.wrapping_add(section.address.wrapping_sub(segment.address));
+                sections[member].load_address = load_address.wrapping_add(segment.distance_to(&sections[member]));
             }
+            segment.load_address = load_address;
         }
         if segment.kind == elf::PT_LOAD && segment.headers_from.is_some() {
             headers_distance = segment.load_address.wrapping_sub(segment.address);
@@ -297,7 +319,7 @@ fn measure(program: &Program, layout: &mut Layout, given: &[[Option<u64>; 2]]) {
         let all = || segment.sections.iter().map(|&member| &sections[member]);
         let members = || all().filter(|it| it.size != 0 && (segment.kind == elf::PT_TLS || !it.is_tls_zeros()));
         let least = segment.headers_from.map_or(0, |offset| headers_size - offset);
-        let extent = |section: &OutputSection| section.end().wrapping_sub(segment.address);
+        let extent = |section: &OutputSection| segment.distance_to(section).wrapping_add(section.size);
         let file_size = members().filter(|section| section.has_bytes()).map(extent).fold(least, u64::max);
         let memory_size = members().map(extent).fold(least, u64::max);
         let align = if segment.kind == elf::PT_TLS {

@@ -48,7 +48,11 @@ impl Sorting {
             });
             let changes_padding: Vec<bool> = changes_padding.collect();
             let is_split = |(name, slot)| match placement.rule(Slot(slot)) {
-                Some(rule) => changes_padding[rule.description] || sort_keys(config, rule, name)[0].is_some(),
+                Some(rule) => {
+                    changes_padding[rule.description]
+                        || rule.class().is_some()
+                        || sort_keys(config, rule, name)[0].is_some()
+                }
                 None => placement.is_unique(name),
             };
             let slots = placement.slot_names().into_iter().zip(0..);

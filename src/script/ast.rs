@@ -81,6 +81,8 @@ pub enum SectionsCommand {
     Assert(Assert),
     Output(Box<OutputSection>),
     Overlay(Box<Overlay>),
+    /// Where a `CLASS` is defined. Each reference to it has become a copy of its descriptions.
+    Class(Name),
 }
 
 /// `name [address] [(type)] : [AT(..)] [ALIGN(..)] [SUBALIGN(..)] [ONLY_IF_..] { commands } [>region] [AT>region]
@@ -197,7 +199,15 @@ pub struct InputSections {
     pub with_flags: u64,
     /// `SHF_*` bits that must all be clear.
     pub without_flags: u64,
+    pub class: Option<ClassMember>,
     pub location: Location,
+}
+
+/// Which description of which `CLASS` one was copied from.
+#[derive(Debug, Clone)]
+pub struct ClassMember {
+    pub class: Name,
+    pub position: usize,
 }
 
 /// Section names that share their exclusions and their order.

@@ -1,5 +1,7 @@
 //! What all the scripts of a link say about layout, gathered into flat lists.
 
+use hashbrown::HashMap;
+
 use super::ast::{
     Assert, Assignment, BinaryOp, Command, Expr, ExprKind, Insert, OutputCommand, OutputSection, Overlay, Phdr, Region,
     Script, SectionProperty, SectionsCommand,
@@ -20,6 +22,8 @@ pub struct Outline {
     pub replaces_default: bool,
     pub regions: Vec<&'static Region>,
     pub phdrs: Vec<&'static Phdr>,
+    /// For each `CLASS`: how many descriptions choose their input sections before it does, and how many classes.
+    pub classes: HashMap<&'static [u8], (usize, usize)>,
 }
 
 /// An output section as a script describes it.
@@ -95,6 +99,9 @@ impl Outline {
             match command {
                 SectionsCommand::Assign(assignment) => steps.push(self.assign(assignment)),
                 SectionsCommand::Assert(assert) => steps.push(Step::Assert(assert)),
+                SectionsCommand::Class(name) => {
+                    _ = self.classes.insert(name, (self.descriptions.len(), self.classes.len()))
+                }
                 SectionsCommand::Output(section) if !applies(section) => {}
                 SectionsCommand::Output(section) => {
                     let is_overwrite =

@@ -38,6 +38,7 @@ impl SectionsCommand {
             Self::Assign(assignment) => visit(&assignment.value, Some(assignment)),
             Self::Assert(assert) => visit(&assert.condition, None),
             Self::Output(section) => section.walk(visit),
+            Self::Class(_) => {}
             Self::Overlay(overlay) => {
                 [&overlay.address, &overlay.load_address].into_iter().flatten().for_each(|expr| visit(expr, None));
                 overlay.sections.iter().for_each(|section| section.walk(visit));

@@ -60,6 +60,8 @@ pub struct Placement {
     /// Under `-r` or `SECTIONS`.
     keeps_names: bool,
     keeps_groups: bool,
+    /// `--enable-non-contiguous-regions`. Without it, sections spill only between the references to a class.
+    spills_anywhere: bool,
 }
 
 /// One thread's working space.
@@ -123,6 +125,7 @@ impl Placement {
             keeps_text_kinds,
             keeps_names,
             keeps_groups: config.keeps_groups(),
+            spills_anywhere: config.enable_non_contiguous_regions,
         }
     }
 
@@ -218,9 +221,11 @@ impl Placement {
         slot: Slot,
         scratch: &mut Scratch,
     ) -> Option<Slot> {
-        let description = self.rule(slot)?.description;
-        let from = self.rules.partition_point(|rule| rule.description <= description);
-        let rule = self.matcher.first(Some(file), name, flags, from, &mut scratch.matcher)?;
+        let own = self.rule(slot).filter(|own| self.spills_anywhere || own.class().is_some())?;
+        let mut next = |&last: &usize| self.matcher.first(Some(file), name, flags, last + 1, &mut scratch.matcher);
+        let can_take =
+            |rule: &Rule| rule.description > own.description && (self.spills_anywhere || rule.class() == own.class());
+        let rule = std::iter::successors(next(&(slot.0 as usize)), next).find(|&rule| can_take(&self.rules[rule]))?;
         (!self.described(rule).is_discard()).then_some(Slot(rule as u32))
     }
 

@@ -22,7 +22,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// In the order of the scripts.
+    /// In the order in which they choose: that of the scripts, with those of a class where that is defined.
     pub fn all(outline: &Outline) -> Vec<Self> {
         let mut rules = Vec::new();
         for (description, described) in outline.descriptions.iter().enumerate() {
@@ -32,7 +32,18 @@ impl Rule {
                 rules.extend(alike.map(|patterns| Self { description, command, inputs, patterns }));
             }
         }
+        if !outline.classes.is_empty() {
+            // A member's patterns come before those of the next, wherever the references are.
+            rules.sort_by_cached_key(|rule| match &rule.inputs.class {
+                Some(member) => (outline.classes[&member.class[..]], member.position),
+                None => ((rule.description, usize::MAX), 0),
+            });
+        }
         rules
+    }
+
+    pub fn class(&self) -> Option<&'static [u8]> {
+        self.inputs.class.as_ref().map(|member| &member.class[..])
     }
 
     /// Outermost first. `fallback` is `--sort-section`, which breaks the ties of at most one key.

@@ -6,7 +6,7 @@ use object::elf;
 use super::Parser;
 use super::expr::parse_number;
 use crate::diagnostic::Result;
-use crate::script::ast::{FilePattern, InputSections, SectionPattern, SortKey};
+use crate::script::ast::{FilePattern, InputSections, Location, SectionPattern, SortKey};
 use crate::script::cursor::Alphabet;
 use crate::script::pattern::Pattern;
 
@@ -19,12 +19,28 @@ const SORTS: &[(&str, SortKey)] = &[
 ];
 
 impl Parser<'_, '_> {
-    /// `None` for `SORT(CONSTRUCTORS)`, which means nothing for ELF.
-    pub(super) fn input_sections(&mut self) -> Result<Option<InputSections>> {
+    /// One description, or all those of a `CLASS`. None for `SORT(CONSTRUCTORS)`, which means nothing for ELF.
+    pub(super) fn input_sections(&mut self, allows_class: bool) -> Result<Vec<InputSections>> {
         let location = self.cursor.location();
         let keep = self.cursor.eat_call("KEEP");
         let [with_flags, without_flags] =
             if self.cursor.eat_call("INPUT_SECTION_FLAGS") { self.closed(Self::section_flags)? } else { [0, 0] };
+        let mut described = match self.class_reference(allows_class)? {
+            Some(members) => members,
+            None => Vec::from_iter(self.file_and_sections(location)?),
+        };
+        if keep {
+            self.cursor.expect(")")?;
+        }
+        for inputs in &mut described {
+            inputs.keep |= keep;
+            inputs.with_flags |= with_flags;
+            inputs.without_flags |= without_flags;
+        }
+        Ok(described)
+    }
+
+    fn file_and_sections(&mut self, location: Location) -> Result<Option<InputSections>> {
         let file_sort = self.call_choice(SORTS);
         let excluded = self.excluded_files()?;
         let file = self.cursor.word(Alphabet::Path, "a file pattern")?;
@@ -37,17 +53,15 @@ impl Parser<'_, '_> {
         } else {
             patterns.push(SectionPattern { names: vec![Pattern::new(b"*")], ..no_sections() });
         }
-        if keep {
-            self.cursor.expect(")")?;
-        }
         patterns.iter_mut().for_each(|pattern| pattern.exclude_files.extend_from_slice(&excluded));
         Ok((file != b"CONSTRUCTORS").then(|| InputSections {
             file: file_pattern(&file),
             sort_files: file_sort == Some(SortKey::Name),
             patterns,
-            keep,
-            with_flags,
-            without_flags,
+            keep: false,
+            with_flags: 0,
+            without_flags: 0,
+            class: None,
             location,
         }))
     }

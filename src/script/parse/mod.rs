@@ -1,5 +1,6 @@
 //! A recursive-descent parser for scripts. This file has the entry points and the top-level commands.
 
+mod classes;
 mod expr;
 mod inputs;
 mod memory;
@@ -30,6 +31,7 @@ pub fn parse(path: &Path, text: &[u8], loader: &mut Loader) -> Result<Script> {
             parser.command()?;
         }
     }
+    parser.classes.check_referenced()?;
     Ok(Script { commands: parser.commands })
 }
 
@@ -59,6 +61,8 @@ struct Parser<'a, 'b> {
     loader: Option<&'a mut Loader<'b>>,
     commands: Vec<Command>,
     search_dirs: Vec<PathBuf>,
+    classes: classes::Classes,
+
     /// How deep the expression being read is nested.
     depth: usize,
 }
@@ -66,7 +70,14 @@ struct Parser<'a, 'b> {
 impl Parser<'_, '_> {
     fn new(path: &Path, text: &[u8]) -> Self {
         let cursor = Cursor::new(path.display().to_string(), text);
-        Self { cursor, loader: None, commands: Vec::new(), search_dirs: Vec::new(), depth: 0 }
+        Self {
+            cursor,
+            loader: None,
+            commands: Vec::new(),
+            search_dirs: Vec::new(),
+            classes: Default::default(),
+            depth: 0,
+        }
     }
 
     fn finish<T>(self, result: T) -> Result<T> {

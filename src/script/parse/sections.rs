@@ -27,8 +27,9 @@ impl Parser<'_, '_> {
     }
 
     fn sections_command(&mut self) -> Result<Option<SectionsCommand>> {
-        self.refuse_class()?;
-        Ok(Some(if let Some(assignment) = self.assignment()? {
+        Ok(Some(if let Some(name) = self.class_definition()? {
+            SectionsCommand::Class(name)
+        } else if let Some(assignment) = self.assignment()? {
             SectionsCommand::Assign(assignment)
         } else if let Some(assert) = self.assert()? {
             SectionsCommand::Assert(assert)
@@ -41,11 +42,6 @@ impl Parser<'_, '_> {
         } else {
             SectionsCommand::Output(Box::new(self.output_section()?))
         }))
-    }
-
-    fn refuse_class(&mut self) -> Result<()> {
-        let location = self.cursor.location();
-        if self.cursor.eat_call("CLASS") { Err(location.error("CLASS is not supported")) } else { Ok(()) }
     }
 
     fn named_section(&mut self) -> Result<OutputSection> {
@@ -152,13 +148,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn output_command(&mut self) -> Result<Option<OutputCommand>> {
-        self.refuse_class()?;
+    fn output_command(&mut self) -> Result<Vec<OutputCommand>> {
         let location = self.cursor.location();
         let sizes = [("BYTE", 1), ("SHORT", 2), ("LONG", 4), ("QUAD", 8), ("SQUAD", 8)];
         // These mean nothing for ELF.
         let idle = ["CONSTRUCTORS", "CREATE_OBJECT_SYMBOLS", "LINKER_VERSION"];
-        Ok(Some(if let Some(assignment) = self.assignment()? {
+        Ok(vec![if let Some(assignment) = self.assignment()? {
             OutputCommand::Assign(assignment)
         } else if let Some(assert) = self.assert()? {
             OutputCommand::Assert(assert)
@@ -169,10 +164,10 @@ impl Parser<'_, '_> {
         } else if self.cursor.eat_keyword("ASCIZ") {
             OutputCommand::Bytes(c_string(&self.cursor.word(Alphabet::Path, "a string")?))
         } else if idle.into_iter().any(|keyword| self.cursor.eat_keyword(keyword)) {
-            return Ok(None);
+            return Ok(Vec::new());
         } else {
-            return Ok(self.input_sections()?.map(OutputCommand::Inputs));
-        }))
+            return Ok(self.input_sections(true)?.into_iter().map(OutputCommand::Inputs).collect());
+        }])
     }
 
     fn fill(&mut self) -> Result<Fill> {
