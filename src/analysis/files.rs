@@ -1,7 +1,8 @@
 //! Finding the traces that a command names, and reading them in parallel.
 
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::path::{Component, Path, PathBuf};
 
 use hashbrown::HashSet;
@@ -18,6 +19,8 @@ use crate::{ensure, parallel};
 const SUFFIX: &str = "time-trace";
 /// Files with these extensions may or may not be traces. Clang's are `.json`.
 const OTHER_SUFFIXES: [&str; 2] = ["json", "trace"];
+
+const LARGEST_INPUT: u64 = 4 << 30;
 
 /// Where a trace comes from.
 pub struct Source {
@@ -86,13 +89,11 @@ fn search(root: &Path) -> Result<Vec<PathBuf>> {
 impl Source {
     /// `None` for a file in a folder that turns out to be something else.
     fn read(&self) -> Result<Option<Trace>> {
-        let mut bytes = Vec::new();
-        let loaded = match self.path == Path::new("-") {
-            true => std::io::stdin().read_to_end(&mut bytes),
-            false => fs::File::open(&self.path).and_then(|mut file| file.read_to_end(&mut bytes)),
-        };
-        loaded.context(|| self.name())?;
         let may_be_other = self.was_found && self.path.extension().is_none_or(|extension| extension != SUFFIX);
+        let bytes = match contents(&self.path) {
+            Err(error) if may_be_other && error.kind() == io::ErrorKind::FileTooLarge => return Ok(None),
+            loaded => loaded.context(|| self.name())?,
+        };
         if may_be_other && !has_events(&bytes) {
             return Ok(None);
         }
@@ -123,6 +124,19 @@ impl Source {
         let name = self.name();
         [".time-trace", ".json"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).into()
     }
+}
+
+/// `-` is standard input.
+pub fn contents(path: &Path) -> io::Result<Vec<u8>> {
+    let file = if path == "-" { io::stdin().as_fd().try_clone_to_owned()?.into() } else { fs::File::open(path)? };
+    let size = file.metadata()?.len();
+    if size <= LARGEST_INPUT {
+        let mut bytes = Vec::with_capacity(size as usize);
+        if file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)? as u64 <= LARGEST_INPUT {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 4 GiB"))
 }
 
 fn has_events(bytes: &[u8]) -> bool {

@@ -117,7 +117,7 @@ fn run(action: Action) -> Result<u8> {
         }
         Action::Merge { traces, ninja_log, output } => {
             let parse = |log: &PathBuf| {
-                ninja::parse(&std::fs::read(log).context(|| log.display())?)
+                ninja::parse(&files::contents(log).context(|| log.display())?)
                     .map_err(|error| error.within(log.display()))
             };
             let builds = ninja_log.as_ref().map_or(Ok(Vec::new()), parse)?;

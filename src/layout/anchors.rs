@@ -50,9 +50,7 @@ impl Layout {
             Anchor::Start(name) => named(name, false),
             Anchor::End(name) => named(name, true),
             Anchor::Bound { section, is_end } => named(section, is_end),
-            Anchor::GotBase => self
-                .made(if program.files.arch.got_base_is_got_plt { Made::GotPlt } else { Made::Got })
-                .map(|got| got.start),
+            Anchor::GotBase => self.got_start(program),
             Anchor::CodeEnd => end_of_last(&|section| section.traits.contains(Traits::EXECUTE) && is_small(section)),
             Anchor::DataEnd => data_end(),
             Anchor::BssStart => named(b".bss", false).or_else(data_end),
@@ -72,6 +70,10 @@ impl Layout {
 
     /// The address that `_GLOBAL_OFFSET_TABLE_` has, or would have.
     pub fn got_base(&self, program: &Program) -> u64 {
-        self.anchor(program, Anchor::GotBase, &HashMap::new()).address
+        self.got_start(program).map_or(self.base, |start| start.address)
+    }
+
+    fn got_start(&self, program: &Program) -> Option<Place> {
+        self.made(if program.files.arch.got_base_is_got_plt { Made::GotPlt } else { Made::Got }).map(|got| got.start)
     }
 }

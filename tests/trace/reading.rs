@@ -119,6 +119,11 @@ fn a_bad_file_is_named_and_other_json_in_a_folder_is_passed_over() {
     for bad in ["all/compile_commands.json", "all/schema.json", "main.o", "empty", "nested", "far", "missing"] {
         assert_has(&shop.expect(2, &format!("rld-trace summary {bad}")).err, &format!("error: {bad}: "));
     }
+    assert_has(
+        &shop.expect(2, "truncate -s 5G all/huge.json; rld-trace summary all/huge.json").err,
+        "larger than 4 GiB",
+    );
+    shop.ok("rld-trace summary all && rm all/huge.json");
     shop.ok("head -c 5000 all/lld19.time-trace > all/cut.time-trace");
     assert_has(&shop.expect(2, "rld-trace summary all").err, "all/cut.time-trace: the trace is truncated");
     assert_has(&shop.expect(2, "mkdir none; rld-trace summary none").err, "none: no traces found");
