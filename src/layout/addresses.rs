@@ -131,7 +131,7 @@ pub struct Pass<'a> {
     /// For each region, and last for no region: the latest section that has no region to be loaded from.
     latest: Vec<Option<usize>>,
     overlay_end: u64,
-    /// A section with nothing but symbols aligns the location counter, but not the section that follows.
+    /// A section with nothing but symbols aligns the location counter, but not a section that follows it directly.
     dot_before_marker: Option<u64>,
     /// The first section that runs off the end of the address space.
     overrun: Option<usize>,
@@ -195,7 +195,10 @@ impl<'a> Pass<'a> {
                         self.dot.section = next as u32 + 1;
                     }
                 }
-                Step::Assign(assignment) => self.assign_symbol(assignment, next),
+                Step::Assign(assignment) => {
+                    self.dot_before_marker = None;
+                    self.assign_symbol(assignment, next)
+                }
                 Step::Assert(assert) => drop(eval::check(assert, self)),
                 Step::Section(index) if stands_alone => self.place_at_zero(index),
                 Step::Section(index) => {
@@ -436,8 +439,7 @@ impl<'a> Pass<'a> {
         }
         self.dot.address = end;
         self.tls_end = if section.is_tls_zeros() { end } else { 0 };
-        let is_assignment = |command: &(_, &OutputCommand)| matches!(command.1, OutputCommand::Assign(_));
-        let is_ignored = section.size == 0 && end == section.address && !spec.commands.iter().any(is_assignment);
+        let is_ignored = section.size == 0 && end == section.address && !matters_when_empty(section, spec);
         if section.is_tls_zeros() && spec.page != Page::Same {
             self.dot.address = section.address;
             return;
@@ -476,6 +478,15 @@ impl<'a> Pass<'a> {
         }
         Some(align).filter(|align| align.is_power_of_two())
     }
+}
+
+/// Whether an empty section moves the location counter to its own address.
+fn matters_when_empty(section: &OutputSection, spec: &Spec) -> bool {
+    spec.script().into_iter().flat_map(|script| &script.commands).any(|command| match command {
+        OutputCommand::Assign(assignment) => !assignment.adds_nothing_to_dot(),
+        OutputCommand::Inputs(inputs) => inputs.keep && !section.parts.is_empty(),
+        _ => false,
+    })
 }
 
 /// Sections that are not loaded are at zero, but for those that a script marks so only to keep them out of the image.

@@ -275,6 +275,13 @@ impl Assignment {
     pub fn is_dot(&self) -> bool {
         self.name == b"."
     }
+
+    /// `. += 0`
+    pub fn adds_nothing_to_dot(&self) -> bool {
+        let ExprKind::Chain(first, steps) = &self.value.kind else { return false };
+        let adds_zero = matches!(steps[..], [(BinaryOp::Add, Expr { kind: ExprKind::Number(0), .. })]);
+        self.is_dot() && matches!(first.kind, ExprKind::Dot) && adds_zero
+    }
 }
 
 #[derive(Debug, Clone)]
