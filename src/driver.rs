@@ -17,6 +17,7 @@ pub fn main(argv: &[OsString]) -> ! {
     let started = Instant::now();
     let outcome = args::parse(argv).and_then(|command| match command {
         Command::Print(text) => print(&text),
+        Command::Greet(config) => greet(&config).and_then(|()| diagnostic::check_warnings()),
         Command::Link(config) => {
             let input_size = run(started, &config)?;
             if !config.no_fork && input_size >= SLOW_CLEANUP {
@@ -36,13 +37,15 @@ fn print(text: &[u8]) -> Result<()> {
     }
 }
 
-/// Returns the size of the inputs.
-fn run(started: Instant, config: &Config) -> Result<u64> {
+fn greet(config: &Config) -> Result<()> {
     diagnostic::set_style(config.diagnostics);
     config.warnings.iter().for_each(diagnostic::warn);
-    if config.print_banner {
-        print(format!("{}\n", args::BANNER).as_bytes())?;
-    }
+    if config.print_banner { print(format!("{}\n", args::BANNER).as_bytes()) } else { Ok(()) }
+}
+
+/// Returns the size of the inputs.
+fn run(started: Instant, config: &Config) -> Result<u64> {
+    greet(config)?;
     session::check_not_map(&config.trace, config.map_file.as_deref())?;
     let session = Session::begin(started, &config.arguments, config.output_path(), &config.trace)?;
     mapping::on_truncation(session::abort);

@@ -10,6 +10,7 @@ use crate::{explain, icf, input, live, lto, merge, output, provenance, sections,
 /// Returns the size of the inputs.
 pub fn link(config: &Config) -> Result<u64> {
     let mut inputs = input::open(config)?;
+    let config = &*inputs.amend(config);
     let _phase = trace::phase!("Link");
     let files = input::parse(config, &mut inputs);
     provenance::record_files(config, &inputs)?;

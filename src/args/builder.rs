@@ -9,8 +9,7 @@ use hashbrown::HashSet;
 
 use super::values::Value;
 use super::{
-    BANNER, BuildId, Command, Config, Format, Icf, InputArg, InputSource, InputState, Machine, Name, OutputKind,
-    Report, Strip,
+    BuildId, Command, Config, Format, Icf, InputArg, InputSource, InputState, Machine, Name, OutputKind, Report, Strip,
 };
 use crate::diagnostic::{Error, Result};
 use crate::sys::mapping;
@@ -22,7 +21,9 @@ pub(super) struct Builder {
     /// Applies to the inputs that follow.
     pub state: InputState,
     pub saved_states: Vec<InputState>,
-    in_group: bool,
+    open_groups: usize,
+    /// `-Y`: searched after those of `-L`.
+    pub late_library_paths: Vec<PathBuf>,
     /// What an option such as `--help` prints in place of linking.
     pub answer: Option<Vec<u8>>,
     pub print_sysroot: bool,
@@ -39,20 +40,23 @@ pub(super) struct Builder {
 impl Builder {
     pub fn add_input(&mut self, source: InputSource) {
         self.config.inputs.push(InputArg { source, state: self.state });
-        self.state.group += u32::from(!self.in_group && !self.state.lazy);
+        self.state.group += u32::from(self.open_groups == 0 && !self.state.lazy);
     }
 
     pub fn set_group(&mut self, opens: bool) -> Result<()> {
-        ensure!(self.in_group != opens, "{}", if opens { "groups cannot nest" } else { "no group is open" });
-        self.in_group = opens;
-        self.state.group += u32::from(!self.state.lazy);
+        let open = self
+            .open_groups
+            .checked_add_signed(if opens { 1 } else { -1 })
+            .ok_or_else(|| error!("no group is open"))?;
+        self.state.group += u32::from(!self.state.lazy && open.min(self.open_groups) == 0);
+        self.open_groups = open;
         Ok(())
     }
 
     pub fn set_lib(&mut self, opens: bool) -> Result<()> {
         ensure!(self.state.lazy != opens, "{}", if opens { "libraries cannot nest" } else { "no library is open" });
         self.state.lazy = opens;
-        self.state.group += u32::from(!self.in_group);
+        self.state.group += u32::from(self.open_groups == 0);
         Ok(())
     }
 
@@ -100,7 +104,7 @@ impl Builder {
         }
         if self.config.inputs.iter().all(|input| matches!(input.source, InputSource::Defsym(_))) {
             ensure!(self.config.print_banner, "no input files");
-            return Ok(Command::Print(format!("{BANNER}\n").into()));
+            return Ok(Command::Greet(Box::new(self.config)));
         }
         self.choose_output_kind();
         self.choose_unresolved_policy();
@@ -141,7 +145,14 @@ impl Builder {
 
     fn tidy(&mut self) {
         let config = &mut self.config;
-        for path in config.library_paths.iter_mut().chain(&mut config.rpath_link) {
+        config.library_paths.append(&mut self.late_library_paths);
+        let files = config.inputs.iter_mut().take_while(|_| config.sysroot.is_some()).filter_map(|input| {
+            match &mut input.source {
+                InputSource::File(path) => Some(path),
+                _ => None,
+            }
+        });
+        for path in config.library_paths.iter_mut().chain(&mut config.rpath_link).chain(files) {
             let bytes = path.as_os_str().as_bytes();
             if let Some(rest) = bytes.strip_prefix(b"=").or(bytes.strip_prefix(b"$SYSROOT")) {
                 let mut rooted = config.sysroot.clone().unwrap_or_default().into_os_string();

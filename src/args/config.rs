@@ -2,6 +2,7 @@
 //!
 //! An `Option` is `None` where the default depends on the target or the inputs.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -152,6 +153,8 @@ pub struct Config {
     /// `--unique`: orphans that match get an output section each.
     pub unique_sections: Vec<Pattern>,
     pub enable_non_contiguous_regions: bool,
+    /// `--no-ctors-in-init-array`
+    pub keep_ctors: bool,
     /// `--sort-section`: by name or by alignment.
     pub sort_section: Option<SortKey>,
     pub symbol_ordering_file: Option<PathBuf>,
@@ -225,6 +228,15 @@ impl Config {
 
     pub fn keeps_commons(&self) -> bool {
         self.is_relocatable() && !self.define_common
+    }
+
+    /// The symbol that a reference to `name` means, under `--wrap`.
+    pub fn referent<'a>(&self, name: &'a [u8]) -> Cow<'a, [u8]> {
+        let is_wrapped = |name: &&[u8]| self.wrap.iter().any(|wrapped| wrapped == name);
+        match name.strip_prefix(b"__real_").filter(is_wrapped) {
+            None if is_wrapped(&name) => [b"__wrap_", name].concat().into(),
+            real => real.unwrap_or(name).into(),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Help, the manual page, completions and suggestions, all rendered by clap from the option table.
+//! Help, the manual page and completions, which clap renders from the option table, and suggestions.
 //!
 //! A link that needs none of them builds no clap structure.
 
@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 use clap::builder::PossibleValuesParser;
-use clap::error::ContextKind;
+
 use clap::{Arg, ArgAction, ValueHint};
 use clap_complete::Shell;
 
@@ -128,12 +128,20 @@ impl Suggester {
         if self.searches > 20 || name.len() > 100 {
             return String::new();
         }
-        let bare = |name: &'static str| name.trim_start_matches('-');
-        let names = PossibleValuesParser::new(working_names(index).map(bare));
-        let command = clap::Command::new("rld").arg(Arg::new("name").value_parser(names));
-        let error = command.try_get_matches_from(["rld", "--", &name.to_str_lossy()]).err();
-        let nearest = error.and_then(|error| error.get(ContextKind::SuggestedValue).map(ToString::to_string));
-        let spelling = working_names(index).find(|name| Some(bare(name)) == nearest.as_deref());
+        let typed = name.to_str_lossy();
+        if typed.starts_with("Wl,") {
+            return "; -Wl, is for the compiler, and the linker takes what follows it as separate words".into();
+        }
+        // Slips come first, and then abbreviations. Three letters can turn an option into its opposite.
+        let most_slips = (typed.len() / 4).min(2);
+        let distance = |spelling: &'static str| {
+            let known = spelling.trim_start_matches('-');
+            let slips = Some(strsim::osa_distance(&typed, known)).filter(|&slips| slips <= most_slips);
+            Some((slips.or_else(|| (typed.len() > 2 && known.starts_with(&*typed)).then_some(known.len()))?, spelling))
+        };
+        let accepted = index.options().filter(|option| !matches!(option.action, Action::Refuse));
+        let spelling =
+            accepted.flat_map(Opt::spellings).filter_map(|(spelling, _)| distance(spelling)).min().map(|it| it.1);
         spelling.map(|name| format!(", did you mean '{name}'?")).unwrap_or_default()
     }
 }

@@ -54,7 +54,9 @@ impl<'a> Lexer<'a> {
             return self.apply(option, true, stem, Some(&word[stem.len()..]), builder);
         }
         let letter = |letter: &u8| OPTIONS.find(&[*letter]).map(|found| found.0).filter(|_| has_one_dash);
-        if let Some(option) = letter(&word[1]).filter(|option| option.arity == Arity::Required) {
+        // A longer word that starts with `-a` is more likely a mistyped long option.
+        let may_be_attached = word[1] != b'a' || word.len() == 2;
+        if let Some(option) = letter(&word[1]).filter(|option| option.arity == Arity::Required && may_be_attached) {
             return self.apply(option, true, &word[..2], Some(&word[2..]).filter(|rest| !rest.is_empty()), builder);
         }
         let flags = word[1..].iter().map(|byte| letter(byte).filter(|option| option.arity == Arity::None));

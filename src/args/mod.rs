@@ -26,6 +26,8 @@ pub const BANNER: &str = concat!("rld v", env!("CARGO_PKG_VERSION"), " (compatib
 #[derive(Debug)]
 pub enum Command {
     Link(Box<Config>),
+    /// `-v` without inputs, which is how builds try out other options.
+    Greet(Box<Config>),
     /// Write this to standard output, and link nothing.
     Print(Vec<u8>),
 }

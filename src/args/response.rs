@@ -15,7 +15,15 @@ const MAX_BYTES: usize = 256 << 20;
 
 /// The arguments with every `@FILE` replaced, and the files that were read.
 pub(super) fn expand(argv: &[OsString]) -> Result<(Vec<OsString>, Vec<PathBuf>)> {
-    let mut expansion = Expansion::default();
+    let quoting =
+        |(at, word): (usize, &OsString)| match word.to_str()?.trim_start_matches('-').strip_prefix("rsp-quoting")? {
+            "" => Some(argv.get(at + 1)? == "windows"),
+            value => Some(value == "=windows"),
+        };
+    let is_windows =
+        argv.iter().enumerate().filter(|(_, word)| word.as_bytes().starts_with(b"-")).rev().find_map(quoting)
+            == Some(true);
+    let mut expansion = Expansion { is_windows, ..Expansion::default() };
     expansion.words.reserve(argv.len());
     expansion.words.extend(argv.first().cloned());
     argv.iter().skip(1).try_for_each(|word| expansion.add(word.clone()))?;
@@ -29,6 +37,7 @@ struct Expansion {
     /// The files being expanded, outermost first.
     open: Vec<PathBuf>,
     bytes: usize,
+    is_windows: bool,
 }
 
 impl Expansion {
@@ -58,9 +67,34 @@ impl Expansion {
         ensure!(self.bytes <= MAX_BYTES, "{name}: response files hold more than {} MiB", MAX_BYTES >> 20);
         self.files.push(path.into());
         self.open.push(path.into());
+        let text = if self.is_windows { from_windows_quoting(&text) } else { text };
         split(&text).map_err(|error| error.within(name))?.into_iter().try_for_each(|word| self.add(word))?;
         self.open.pop();
         Ok(())
+    }
+}
+
+/// On Windows only `"` quotes, `""` inside quotes is one, and backslashes are special only before a `"`.
+fn from_windows_quoting(mut text: &[u8]) -> Vec<u8> {
+    let (mut posix, mut is_quoted) = (Vec::with_capacity(text.len()), false);
+    loop {
+        let backslashes = text.iter().take_while(|&&byte| byte == b'\\').count();
+        let rest = &text[backslashes..];
+        // Before a quote they are in pairs already, and an odd one protects it in both styles.
+        posix.resize(posix.len() + backslashes * if rest.starts_with(b"\"") { 1 } else { 2 }, b'\\');
+        let (written, length): (&[u8], _) = match rest {
+            [] => return posix,
+            [b'"', ..] if backslashes % 2 == 1 => (b"\"", 1),
+            [b'"', b'"', ..] if is_quoted => (b"\\\"", 2),
+            [b'"', ..] => {
+                is_quoted = !is_quoted;
+                (b"\"", 1)
+            }
+            [b'\'', ..] => (b"\\'", 1),
+            _ => (&rest[..1], 1),
+        };
+        posix.extend(written);
+        text = &rest[length..];
     }
 }
 
@@ -112,6 +146,12 @@ mod tests {
         let text = "\u{feff}a 'b c' \"d'e\" \"f\\\"g\"\th\\ i\r\n\r\n'' j'k'l \\\r\n m\\\\n";
         assert_eq!(split(text.as_bytes()).unwrap(), ["a", "b c", "d'e", "f\"g", "h i", "", "jkl", "m\\n"]);
         assert!(split(b"a 'b").is_err() && split(b"a\0").is_err());
+    }
+
+    #[test]
+    fn windows_quoting_spares_most_backslashes() {
+        let text = br#"a\b "c d\\" e\"f "g""h" i'j k\\l\"#;
+        assert_eq!(split(&from_windows_quoting(text)).unwrap(), [r"a\b", r"c d\", "e\"f", "g\"h", "i'j", r"k\\l\"]);
     }
 
     #[test]

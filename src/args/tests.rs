@@ -17,13 +17,14 @@ fn command(line: &str) -> Result<Command> {
 fn config(line: &str) -> Config {
     match command(&format!("{line} x.o")).unwrap() {
         Command::Link(config) => *config,
-        Command::Print(_) => panic!("{line} does not link"),
+        Command::Print(_) | Command::Greet(_) => panic!("{line} does not link"),
     }
 }
 
 fn printed(line: &str) -> String {
     match command(line).unwrap() {
         Command::Print(text) => String::from_utf8(text).unwrap(),
+        Command::Greet(_) => format!("{BANNER}\n"),
         Command::Link(_) => panic!("{line} prints nothing"),
     }
 }
@@ -116,7 +117,11 @@ fn mistakes_are_explained() {
         ("x.o --icf=some", "--icf: expected none|safe|all, but got 'some'"),
         ("x.o --threads=0", "positive integer"),
         ("x.o -z max-page-size=3", "-z: max-page-size: value isn't a power of 2"),
-        ("x.o --build-id=0x123", "but got '0x123'"),
+        ("x.o --build-id=0x12g", "but got '0x12g'"),
+        ("x.o --no-warn-rwx-segment", "did you mean '--no-warn-rwx-segments'?"),
+        ("x.o --no-undefined-ver", "did you mean '--no-undefined-version'?"),
+        ("x.o -Wl,-z,now", "-Wl, is for the compiler"),
+        ("x.o --start-group --end-group --end-group", "no group is open"),
         ("x.o -m elf_i386", "unknown emulation: elf_i386"),
         ("x.o --debug-names", "--debug-names is not supported"),
         ("x.o --defsym a=1+", "an expression expected"),
@@ -125,6 +130,9 @@ fn mistakes_are_explained() {
     ] {
         let message = command(line).unwrap_err().to_string();
         assert!(message.contains(expected), "{line}: {message}");
+    }
+    for far in ["--enable-auto-import", "-gdwarf-4", "--no-strip-all"] {
+        assert_eq!(command(&format!("x.o {far}")).unwrap_err().to_string(), format!("unknown argument '{far}'"));
     }
     assert_eq!(config("-z noexecstak").warnings, ["unknown -z value: noexecstak, did you mean 'noexecstack'?"]);
 }
@@ -206,7 +214,8 @@ proptest! {
     fn any_command_line_is_read_or_refused(words in prop::collection::vec(any_word(), 0..4)) {
         match command(&words.join(" ")) {
             Ok(Command::Link(config)) => prop_assert!(!config.inputs.is_empty()),
-            Ok(Command::Print(text)) => prop_assert!(!text.is_empty()),
+            Ok(Command::Greet(config)) => prop_assert!(config.print_banner),
+Ok(Command::Print(text)) => prop_assert!(!text.is_empty()),
             Err(error) => prop_assert!(!error.messages().is_empty()),
         }
     }

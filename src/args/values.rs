@@ -85,6 +85,11 @@ impl<'a> Value<'a> {
         self.in_radix(if self.bytes.starts_with(b"0") { 8 } else { 10 })
     }
 
+    /// Of `-O`. Builds pass the compiler's levels on, and those with names count as 1.
+    pub fn level(self) -> Result<u32> {
+        if matches!(self.bytes, b"s" | b"z" | b"g" | b"fast") { Ok(1) } else { self.number() }
+    }
+
     /// Hexadecimal even without `0x`.
     pub fn address(self) -> Result<u64> {
         self.in_radix(16)
@@ -118,7 +123,8 @@ impl<'a> Value<'a> {
             b"uuid" => BuildId::Uuid,
             _ => {
                 let digits = self.hex_digits().unwrap_or_default().iter().filter(|byte| !b"-:".contains(byte));
-                let bytes: Option<Vec<u8>> = digits.copied().collect::<Vec<u8>>().chunks(2).map(hex_byte).collect();
+                let bytes: Option<Vec<u8>> =
+                    digits.copied().collect::<Vec<u8>>().rchunks(2).rev().map(hex_byte).collect();
                 BuildId::Bytes(bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| self.invalid())?)
             }
         })
@@ -152,6 +158,5 @@ impl<'a> Value<'a> {
 }
 
 fn hex_byte(digits: &[u8]) -> Option<u8> {
-    let [high, low] = <[u8; 2]>::try_from(digits).ok()?.map(|digit| char::from(digit).to_digit(16));
-    Some((high? * 16 + low?) as u8)
+    digits.iter().try_fold(0, |byte, &digit| Some(byte << 4 | char::from(digit).to_digit(16)? as u8))
 }

@@ -8,6 +8,7 @@ use crate::elf;
 use crate::input::{FileKind, InputFile, SymbolId};
 use crate::parallel;
 use crate::symbols::Program;
+use crate::trace::Detail;
 
 /// Each name is compared with every definition, so only the first few get a search.
 const MOST_SEARCHED: usize = 20;
@@ -19,12 +20,15 @@ const SHORTEST_MISSPELLED: usize = 3;
 enum Likeness {
     /// The same name, exported by a library: only its version or the reference's visibility can be in the way.
     InLibrary,
+    /// The same name, exported by a library that only the link's libraries need.
+    InIndirectLibrary,
     OtherVersion,
     DefinedInC,
     DefinedInCxx,
     Unexported,
     Local,
     OtherSignature,
+    OtherScope,
     Misspelled,
 }
 
@@ -35,16 +39,21 @@ struct Wanted<'a> {
     identifier: Option<&'a [u8]>,
     /// For a C++ function: its qualified name, and how that starts when it is mangled.
     function: Option<(String, &'a [u8])>,
+    /// For any C++ name: how it reads, and its last identifier as that is mangled.
+    scoped: Option<(String, String)>,
 }
 
 /// The lines to add to the messages of the first of `ids`.
 pub fn find(program: &Program, ids: &[SymbolId]) -> Vec<Option<String>> {
     let wanted: Vec<Wanted> = ids.iter().take(MOST_SEARCHED).map(|&id| Wanted::new(program, id)).collect();
-    let files = &program.inputs.files;
-    let found =
-        parallel::map("Search definitions", files.len(), |at| files[at].detail(), |at| search(&files[at], &wanted));
+    let (direct, indirect) = (&program.inputs.files, program.inputs.indirect_libraries(program.config, program.files));
+    let files: Vec<_> = direct.iter().chain(&indirect).collect();
+    let detail = |at: usize| direct.get(at).map_or(Detail::None, InputFile::detail);
+    let found = parallel::map("Search definitions", files.len(), detail, |at| {
+        if at < direct.len() { search(files[at], &wanted) } else { search_indirect(files[at], &wanted) }
+    });
     let best = |at: usize| {
-        let candidates = found.iter().zip(files).filter_map(|(found, file)| Some((found[at]?, file)));
+        let candidates = found.iter().zip(&files).filter_map(|(found, file)| Some((found[at]?, file)));
         let ((likeness, name), file) = candidates.min_by_key(|((likeness, _), _)| *likeness)?;
         // Mangled names that differ by a letter are seldom slips of the hand.
         let guess = from_name(wanted[at].name).filter(|_| likeness == Likeness::Misspelled);
@@ -88,7 +97,9 @@ fn search(file: &InputFile, wanted: &[Wanted]) -> Vec<Option<(Likeness, &'static
                     (true, true, false) => Some(Likeness::Local),
                     (true, false, true) => Some(Likeness::InLibrary),
                     (true, false, false) => (wanted.is_versioned || name != whole).then_some(Likeness::OtherVersion),
-                    (false, true, _) => wanted.is_mangled_static(name).then_some(Likeness::Local),
+                    (false, true, _) => {
+                        (wanted.is_mangled_static(name) || wanted.is_anonymous(name)).then_some(Likeness::Local)
+                    }
                     (false, false, _) => wanted.resemblance(name),
                 };
                 if let Some(likeness) = likeness.filter(|&new| best.is_none_or(|(old, _)| new < old)) {
@@ -98,6 +109,11 @@ fn search(file: &InputFile, wanted: &[Wanted]) -> Vec<Option<(Likeness, &'static
         }
     }
     best
+}
+
+fn search_indirect(library: &InputFile, wanted: &[Wanted]) -> Vec<Option<(Likeness, &'static [u8])>> {
+    let find = |wanted: &Wanted| definitions(library, elf::SHT_DYNSYM).find(|(name, _)| *name == wanted.name);
+    wanted.iter().map(|wanted| Some((Likeness::InIndirectLibrary, find(wanted)?.0))).collect()
 }
 
 impl Wanted<'_> {
@@ -112,7 +128,12 @@ impl Wanted<'_> {
         });
         let is_hidden = program.symbols.get(id).flags().visibility() != elf::STV_DEFAULT;
         let identifier = name.strip_prefix(b"_Z").and_then(leading_identifier);
-        Self { name, is_versioned: name != whole, is_hidden, identifier, function }
+        let scoped = demangle(name).and_then(|text| {
+            let last = text.split(['(', '[', '<']).next()?.rsplit("::").next()?;
+            let last = format!("{}{last}", last.len());
+            Some((text, last))
+        });
+        Self { name, is_versioned: name != whole, is_hidden, identifier, function, scoped }
     }
 
     /// C++ marks the name of a static function or variable with an `L`.
@@ -120,6 +141,34 @@ impl Wanted<'_> {
         name.strip_prefix(b"_ZL").is_some_and(|rest| {
             self.name.strip_prefix(b"_Z") == Some(rest) || leading_identifier(rest) == Some(self.name)
         })
+    }
+
+    /// How `name` reads and how the wanted name does, if they may end alike. Demangling is slow.
+    fn readings(&self, name: &[u8]) -> Option<(String, &str)> {
+        let (own, _) =
+            self.scoped.as_ref().filter(|(_, last)| name.last() == self.name.last() && name.contains_str(last))?;
+        Some((demangle(name)?, own))
+    }
+
+    fn is_anonymous(&self, name: &[u8]) -> bool {
+        self.readings(name).is_some_and(|(other, own)| other.replace("(anonymous namespace)::", "") == own)
+    }
+
+    fn is_in_other_scope(&self, name: &[u8]) -> bool {
+        let is_inside = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|scope| scope.ends_with("::"));
+        self.readings(name).is_some_and(|(other, own)| is_inside(&other, own) || is_inside(own, &other))
+    }
+
+    /// Whether the word that differs is long enough for the difference to be a slip.
+    fn differs_in_long_word(&self, name: &[u8]) -> bool {
+        let Some(((own, _), other)) = self.scoped.as_ref().zip(demangle(name)) else {
+            return self.name.len() >= SHORTEST_MISSPELLED;
+        };
+        let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        own.split(is_gap)
+            .zip(other.split(is_gap))
+            .find(|(one, other)| one != other)
+            .is_none_or(|(word, _)| word.len() >= SHORTEST_MISSPELLED)
     }
 
     fn resemblance(&self, name: &[u8]) -> Option<Likeness> {
@@ -130,7 +179,8 @@ impl Wanted<'_> {
             _ if self.identifier == Some(name) => Likeness::DefinedInC,
             _ if name.strip_prefix(b"_Z").and_then(leading_identifier) == Some(self.name) => Likeness::DefinedInCxx,
             _ if self.function.as_ref().is_some_and(is_overload) => Likeness::OtherSignature,
-            _ if self.name.len() >= SHORTEST_MISSPELLED && is_slip(self.name, name) => Likeness::Misspelled,
+            _ if self.is_in_other_scope(name) => Likeness::OtherScope,
+            _ if is_slip(self.name, name) && self.differs_in_long_word(name) => Likeness::Misspelled,
             _ => return None,
         })
     }
@@ -141,11 +191,16 @@ impl Wanted<'_> {
             Likeness::InLibrary if self.is_hidden => "a reference with this visibility cannot bind to a shared library",
             Likeness::InLibrary if self.is_versioned => &format!("{name} exists, but not with this version"),
             Likeness::InLibrary => "it exists only in an old version, which a reference must name",
+            Likeness::InIndirectLibrary => {
+                "DSO missing from command line: only a library that another one needs has it"
+            }
             Likeness::Unexported => "a shared library has it, but it is hidden or local there and so not exported",
-            Likeness::Local => "it has a local definition, which other files cannot see: is it declared static?",
+            Likeness::Local => {
+                "it has a local definition, which other files cannot see: is it declared static, or in an unnamed namespace?"
+            }
             Likeness::DefinedInC => &format!("did you mean: extern \"C\" {name}"),
             Likeness::DefinedInCxx => &format!("did you mean to declare {name} as extern \"C\"?"),
-            Likeness::OtherVersion | Likeness::OtherSignature | Likeness::Misspelled => {
+            Likeness::OtherVersion | Likeness::OtherSignature | Likeness::OtherScope | Likeness::Misspelled => {
                 &format!("did you mean: {name}")
             }
         };

@@ -26,7 +26,8 @@ struct Index {
     /// The section, offset, size and index of each symbol that has a size, sorted.
     extents: OnceLock<Vec<(usize, u64, u64, usize)>>,
     lines: OnceLock<SourceLines>,
-    source_name: OnceLock<Option<String>>,
+    /// The indices of the symbols that name source files.
+    sources: OnceLock<Vec<usize>>,
 }
 
 impl<'a> Place<'a> {
@@ -86,11 +87,19 @@ impl<'a> Place<'a> {
             lines.code(self.header as u32, self.offset).or_else(|| lines.variable(elf.symbol_name(self.symbol()?)))
         });
         let source_name = || {
-            let at = elf.symbols[..elf.first_global].iter().position(|sym| sym.st_type() == elf::STT_FILE)?;
+            let is_source = |&at: &usize| elf.symbols[at].st_type() == elf::STT_FILE;
+            let at = match index.sources.get_or_init(|| (0..elf.first_global).filter(is_source).collect())[..] {
+                [only] => only,
+                // After `-r`, only a local symbol shows which of the files it came from.
+                ref all => {
+                    let symbol = self.symbol().filter(|&symbol| symbol < elf.first_global)?;
+                    *all[..all.partition_point(|&at| at < symbol)].last()?
+                }
+            };
             Some(plain_name(elf.symbol_name(at))).filter(|name| !name.is_empty())
         };
         let line = line.map(|line| plain_name(line.to_string().as_bytes()));
-        line.or_else(|| index.source_name.get_or_init(source_name).clone())
+        line.or_else(source_name)
     }
 
     fn name_of(&self, symbol: usize) -> String {

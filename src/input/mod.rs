@@ -15,6 +15,7 @@ mod open;
 mod opened;
 mod parse;
 mod rename;
+mod scripts;
 mod search;
 mod shared;
 mod survey;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 pub use comdat::Group;
+use hashbrown::HashSet;
 pub use history::{Extraction, History};
 pub use made::MadeObject;
 pub use object::{Object, ObjectFile, Versioned, malformed};
@@ -73,6 +75,23 @@ impl Inputs {
             _ => None,
         });
         config.entry.as_ref().or(from_script).map(Vec::as_slice)
+    }
+
+    /// The libraries that those of the link need, however indirectly, and that are not part of it.
+    pub fn indirect_libraries(&self, config: &Config, files: &Files) -> Vec<InputFile> {
+        let needs = |library: &Library| Vec::from_iter(library.needed.iter().map(|&name| (library.file.path, name)));
+        let mut seen: HashSet<_> = files.libraries.iter().map(|library| library.soname).collect();
+        let (mut unvisited, mut found) = (Vec::from_iter(files.libraries.iter().flat_map(needs)), Vec::new());
+        while let Some((needer, name)) = unvisited.pop() {
+            let path = seen
+                .insert(name)
+                .then(|| search::needed_library(config, self.folders(), needer, OsStr::from_bytes(name)));
+            if let Some(library) = path.flatten().and_then(|path| Library::open(&path, self.arch)) {
+                unvisited.extend(needs(&library));
+                found.push(library.file);
+            }
+        }
+        found
     }
 
     /// The file that holds an input, and the input's offset in it.

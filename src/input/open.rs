@@ -38,6 +38,8 @@ pub fn open(config: &Config) -> Result<Inputs> {
     };
     inputs.add_opened(config, config.inputs.iter().zip(opened))?;
     ensure!(!inputs.paths.is_empty(), "no input files");
+    inputs.join_default_layout(config);
+    inputs.add(config, &inputs.files_named_by_descriptions())?;
     parallel::start(config.threads, inputs.size < SMALL_SIZE);
     Ok(inputs)
 }

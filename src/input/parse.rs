@@ -197,7 +197,7 @@ fn parse_once(config: &Config, inputs: &Inputs, plan: &Plan) -> Result<(Files, V
     let mut intern = |name: &[u8]| SymbolId(interner.writer().intern_one(name.to_vec().leak(), NOBODY));
     let (mut early_roots, mut late_roots) = root_names(config, inputs, &mut intern);
     late_roots.extend(plan.wanted.iter().map(|name| intern(name)));
-    let provided = provided_names(inputs, &mut intern);
+    let provided = provided_names(config, inputs, &mut intern);
 
     let with_state = |(file, as_needed): (&InputFile, Option<bool>)| {
         Some(InputFile { state: InputState { as_needed: as_needed?, ..file.state }, ..*file })
@@ -297,11 +297,17 @@ fn without_repeated_sonames(candidates: impl Iterator<Item = Candidate>) -> Vec<
 }
 
 /// Each name that a script provides, with each name that its value uses.
-fn provided_names(inputs: &Inputs, intern: &mut impl FnMut(&[u8]) -> SymbolId) -> Vec<(SymbolId, SymbolId)> {
+fn provided_names(
+    config: &Config,
+    inputs: &Inputs,
+    intern: &mut impl FnMut(&[u8]) -> SymbolId,
+) -> Vec<(SymbolId, SymbolId)> {
     let mut pairs = Vec::new();
     inputs.script.for_each_expr(|expr, assignment| {
         if let Some(assignment) = assignment.filter(|assignment| assignment.provide) {
-            pairs.extend(expr.symbols().into_iter().map(|used| (intern(&assignment.name), intern(used))));
+            pairs.extend(
+                expr.symbols().into_iter().map(|used| (intern(&assignment.name), intern(&config.referent(used)))),
+            );
         }
     });
     pairs
@@ -324,7 +330,7 @@ fn root_names(
     inputs.script.for_each_expr(|expr, assignment| {
         assignment.map(|assignment| intern(&assignment.name));
         if assignment.is_none_or(|assignment| !assignment.provide) {
-            late.extend(expr.symbols().into_iter().map(&mut *intern));
+            late.extend(expr.symbols().into_iter().map(|used| intern(&config.referent(used))));
         }
     });
     (early, late)

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use object::SymbolIndex;
 use object::read::elf::{Dyn, FileHeader, SectionTable, VersionTable};
@@ -103,11 +103,13 @@ impl Library {
 
     /// Opens a library that takes no part in the link, if one of `folders` has it.
     pub fn find(folders: &[PathBuf], name: &[u8], arch: &Arch) -> Option<Self> {
-        folders.iter().find_map(|folder| {
-            let Contents { path, bytes, .. } = mapping::open(&folder.join(OsStr::from_bytes(name))).ok()?;
-            let (kind, state) = (FileKind::Shared, Default::default());
-            Self::parse(InputFile { kind, was_searched: true, ..InputFile::new(0, path, bytes, state) }, arch).ok()
-        })
+        folders.iter().find_map(|folder| Self::open(&folder.join(OsStr::from_bytes(name)), arch))
+    }
+
+    pub(super) fn open(path: &Path, arch: &Arch) -> Option<Self> {
+        let Contents { path, bytes, .. } = mapping::open(path).ok()?;
+        let (kind, state) = (FileKind::Shared, Default::default());
+        Self::parse(InputFile { kind, was_searched: true, ..InputFile::new(0, path, bytes, state) }, arch).ok()
     }
 
     /// The names that it defines, in any version.

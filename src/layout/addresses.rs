@@ -15,7 +15,7 @@ use super::{
 use crate::diagnostic::{Error, Result};
 use crate::elf::{self, SectionType};
 use crate::error;
-use crate::script::ast::{Assignment, Expr, Fill, Location, OutputCommand, SectionKind};
+use crate::script::ast::{self, Assignment, Expr, ExprKind, Fill, Location, OutputCommand, SectionKind};
 use crate::script::eval::{self, Base, MOST_PASSES, Value};
 use crate::script::outline::Step;
 use crate::sections::Traits;
@@ -118,7 +118,7 @@ pub struct Pass<'a> {
     pub headers_size: u64,
     pub dot: Place,
     /// The section that is being filled.
-    inside: Option<usize>,
+    pub inside: Option<usize>,
     /// The pattern for its gaps, if its filler will not do: an index of [`Layout::patterns`].
     pattern: Option<u32>,
     /// The script's data and gaps, each with its section's index.
@@ -131,8 +131,10 @@ pub struct Pass<'a> {
     /// For each region, and last for no region: the latest section that has no region to be loaded from.
     latest: Vec<Option<usize>>,
     overlay_end: u64,
-    /// A section with nothing but symbols aligns the location counter, but not a section that follows it directly.
+    /// A section that is not loaded, or has nothing but symbols, moves the location counter, but not a section that follows it directly.
     dot_before_marker: Option<u64>,
+    /// Where the last section ended, if a script has moved the location counter since.
+    dot_before_move: Option<u64>,
     /// The first section that runs off the end of the address space.
     overrun: Option<usize>,
 }
@@ -174,20 +176,24 @@ impl<'a> Pass<'a> {
             overlay_end,
             overrun,
             dot_before_marker,
+            dot_before_move: None,
         }
     }
 
     fn run(&mut self) {
+        // Regions see every assignment, wherever it stands, as the last pass left it.
         for (index, region) in self.material.program.sections.placement.outline.regions.iter().enumerate() {
             let (origin, length) = (self.number(&region.origin), self.number(&region.length));
             self.layout.regions[index] = Memory { origin, length, next: origin };
         }
+        self.values.forget_assignments();
         let program = self.material.program;
         let (mut next, stands_alone) =
             (0, program.config.is_relocatable() && program.sections.placement.outline.is_empty());
         for step in &self.plan.steps {
             match *step {
                 Step::Assign(assignment) if assignment.is_dot() => {
+                    self.dot_before_move.get_or_insert(self.dot.address);
                     (self.dot.address, self.dot_before_marker) = (self.number(&assignment.value), None);
                     self.note(&assignment.location, self.dot.address, 0, next);
                     // The symbols that follow mark the start of the next section, not the end of the last.
@@ -284,6 +290,9 @@ impl<'a> Pass<'a> {
             (Some(region), _) => self.layout.regions[region].next,
             _ if !takes_address(section, spec) => 0,
             (_, Page::Same) => self.dot_before_marker.unwrap_or(self.dot.address),
+            (_, Page::Next) if self.dot_before_move.is_some_and(|end| elf::align_up(end, page) <= self.dot.address) => {
+                self.dot.address
+            }
             (_, Page::Next) => elf::align_up(self.dot.address, page).wrapping_add(self.bytes_end % page),
             (_, Page::Separate) => elf::align_up(self.dot.address, page),
         };
@@ -391,6 +400,8 @@ impl<'a> Pass<'a> {
     fn move_dot(&mut self, index: usize, assignment: &'static Assignment) {
         let (start, name) = (self.layout.sections[index].address, self.layout.sections[index].name.as_bstr());
         let target = match self.evaluate(&assignment.value) {
+            // Some of what `. - (. & 0xff) + 0x100` takes away only looks like an address.
+            Value { number, .. } if number >= self.dot.address && assignment.value.adds_to_dot() => number,
             Value { number, base: Base::Number } => start.wrapping_add(number),
             value => value.number,
         };
@@ -415,7 +426,13 @@ impl<'a> Pass<'a> {
 
     fn add_extra(&mut self, index: usize, content: Content, size: u64) {
         let offset = self.dot.address.wrapping_sub(self.layout.sections[index].address);
-        self.extras.extend((size != 0).then_some((index, Part::unaligned(content, offset, size))));
+        if size != 0 {
+            self.extras.push((index, Part::unaligned(content, offset, size)));
+            let (section, spec) = (&mut self.layout.sections[index], &self.plan.specs[index]);
+            if !self.material.program.config.is_relocatable() && can_be_loaded(section, spec) {
+                section.traits |= Traits::ALLOC;
+            }
+        }
         self.dot.address = self.dot.address.wrapping_add(size);
     }
 
@@ -444,18 +461,19 @@ impl<'a> Pass<'a> {
             self.dot.address = section.address;
             return;
         } else if section.is_tls_zeros()
-            || !section.is_alloc() && spec.region.is_none()
+            || !takes_address(section, spec) && spec.region.is_none()
             || is_ignored && (by_hand || spec.start.is_some() || spec.description.is_some()) && spec.page == Page::Same
         {
             self.dot = outside;
             return;
-        } else if !section.is_alloc() {
-            return;
-        } else if section.size == 0 && section.parts.is_empty() && !section.is_overlaid && by_hand {
+        } else if !section.is_alloc()
+            || section.size == 0 && section.parts.is_empty() && !section.is_overlaid && by_hand
+        {
             self.dot_before_marker.get_or_insert(outside.address);
             return;
         }
         self.dot_before_marker = None;
+        self.dot_before_move.take_if(|_| section.size != 0);
         if section.has_bytes() && section.size != 0 {
             self.bytes_end = end;
         }
@@ -487,6 +505,15 @@ fn matters_when_empty(section: &OutputSection, spec: &Spec) -> bool {
         OutputCommand::Inputs(inputs) => inputs.keep && !section.parts.is_empty(),
         _ => false,
     })
+}
+
+/// Whether bytes that the script adds to the section make it part of the image, whatever its inputs say.
+fn can_be_loaded(section: &OutputSection, spec: &Spec) -> bool {
+    let is_at_zero = |address: &Expr| matches!(address.kind, ExprKind::Number(0));
+    let is_kept_out = |script: &ast::OutputSection| {
+        matches!(script.kind, SectionKind::NoAlloc) || script.address.as_ref().is_some_and(is_at_zero)
+    };
+    !section.traits.contains(Traits::DEBUG) && section.name != b".comment" && !spec.script().is_some_and(is_kept_out)
 }
 
 /// Sections that are not loaded are at zero, but for those that a script marks so only to keep them out of the image.

@@ -51,7 +51,11 @@ fn unknown_format(program: &Program, command: &Command) -> Option<Error> {
 pub(super) fn overflows(program: &Program, plan: &Plan, layout: &Layout) -> Vec<Error> {
     let outline = &program.sections.placement.outline;
     let (mut faults, mut is_reported) = (Vec::new(), vec![false; layout.regions.len()]);
-    let sections = layout.sections.iter().zip(&plan.specs).take_while(|_| !layout.regions.is_empty());
+    let sections = layout
+        .sections
+        .iter()
+        .zip(&plan.specs)
+        .take_while(|_| !layout.regions.is_empty() && !program.config.is_relocatable());
     for (section, spec) in sections.filter(|(section, _)| section.takes_memory()) {
         let name = section.name.as_bstr();
         let mut fault = |message: String| {
@@ -81,7 +85,11 @@ fn overlaps(layout: &Layout, program: &Program) -> Vec<Error> {
     }
     let loaded = || layout.sections.iter().filter(|section| section.takes_memory());
     let running = loaded().filter(|section| !section.is_overlaid);
-    let mut faults = overlapping("virtual address", running, |section| section.address);
+    // Sections that start at one address and are loaded from two are an overlay that is written out by hand.
+    let mut starts: Vec<_> = running.clone().map(|section| (section.address, section.load_address)).collect();
+    starts.sort_unstable();
+    let has_overlay = starts.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1);
+    let mut faults = overlapping("virtual address", running.take_while(|_| !has_overlay), |section| section.address);
     if faults.is_empty() {
         faults = overlapping("load address", loaded().filter(|it| it.has_bytes()), |section| section.load_address);
     }

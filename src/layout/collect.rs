@@ -109,9 +109,12 @@ impl Gathered {
 /// An empty stand-in, so that `INSERT` can name a section of the default layout that this link happens not to have.
 fn usual_section(name: &'static [u8]) -> Option<OutputSection> {
     let (kind, traits) = match name {
-        b".text" => (elf::SHT_PROGBITS, Traits::EXECUTE),
-        b".rodata" => (elf::SHT_PROGBITS, Traits::empty()),
-        b".data" | b".data.rel.ro" | b".got" | b".init_array" | b".fini_array" => (elf::SHT_PROGBITS, Traits::WRITE),
+        b".text" | b".init" | b".fini" | b".plt" => (elf::SHT_PROGBITS, Traits::EXECUTE),
+        b".rodata" | b".rodata1" | b".interp" | b".eh_frame" | b".eh_frame_hdr" | b".gcc_except_table" => {
+            (elf::SHT_PROGBITS, Traits::empty())
+        }
+        b".data" | b".data1" | b".data.rel.ro" | b".got" | b".got.plt" | b".dynamic" | b".preinit_array"
+        | b".init_array" | b".fini_array" | b".tdata" | b".tbss" => (elf::SHT_PROGBITS, Traits::WRITE),
         b".bss" => (elf::SHT_NOBITS, Traits::WRITE),
         _ => return None,
     };

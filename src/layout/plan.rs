@@ -96,8 +96,13 @@ pub fn make(material: &Material) -> Result<(Plan, Vec<OutputSection>)> {
     let program = material.program;
     let outline = &program.sections.placement.outline;
     let Gathered { mut sections, mut specs, arrivals } = collect::gather(material)?;
-    for step in outline.steps.iter().chain(outline.insertions.iter().flat_map(|(_, steps)| steps)) {
-        if let &Step::Section(index) = step {
+    let inserted =
+        outline.insertions.iter().flat_map(|(at, steps)| steps.iter().map(|step| (step, Some(&at.section[..]))));
+    for (step, neighbour) in outline.steps.iter().map(|step| (step, None)).chain(inserted) {
+        // A section that is inserted beside itself stays where it would be.
+        if let &Step::Section(index) = step
+            && (outline.replaces_default || neighbour != Some(sections[index].name))
+        {
             specs[index].is_orphan = false;
         }
     }

@@ -45,8 +45,15 @@ impl Segment {
 pub fn default_base(program: &Program) -> Option<u64> {
     let config = program.config;
     let is_moved = config.section_starts.iter().any(|(name, _)| name == b".text");
+    // A static program that relocates itself takes the header's address for the distance that it was moved.
+
+    let is_moved = is_moved && !(program.mode.is_pic && looks_for_header(program));
     let usual = if program.mode.is_pic { 0 } else { program.files.arch.image_base };
     (!program.sections.placement.outline.replaces_default && !is_moved).then(|| config.image_base.unwrap_or(usual))
+}
+
+fn looks_for_header(program: &Program) -> bool {
+    program.symbols.linker_defined.iter().any(|symbol| symbol.anchor == Anchor::FileHeader)
 }
 
 /// Starts each segment of the default layout on a new page.
@@ -113,8 +120,8 @@ fn find_base(program: &Program, sections: &[OutputSection], headers_size: u64) -
             .filter(|base| base.checked_add(headers_size).is_some() && !weighty(sections).any(is_covered));
     }
     let first = first.filter(|first| weighty(sections).all(|other| other.address >= first.address))?;
-    let is_needed = sections.iter().any(|section| section.name == b".interp" && section.size != 0)
-        || program.symbols.linker_defined.iter().any(|symbol| symbol.anchor == Anchor::FileHeader);
+    let is_needed =
+        sections.iter().any(|section| section.name == b".interp" && section.size != 0) || looks_for_header(program);
     let is_bare = !program.sections.placement.outline.regions.is_empty()
         || program.config.magic != Magic::Paged
         || first.load_address != first.address;

@@ -41,7 +41,8 @@ impl Slots {
     pub fn fill(material: &Material) -> Result<Self> {
         let Material { program, runs, made, .. } = *material;
         let (placement, mut scratch) = (&program.sections.placement, Scratch::default());
-        let made_slots = made.iter().map(|made| place_made(program, made, &mut scratch)).collect::<Result<Vec<_>>>()?;
+        let made_slots =
+            made.iter().map(|made| place_made(material, made, &mut scratch)).collect::<Result<Vec<_>>>()?;
         let names = placement.slot_names();
         let by_rule = names[..placement.rules.len()].iter().copied().map(OutputSection::new).collect();
         let config = program.config;
@@ -148,23 +149,29 @@ pub fn arrival(material: &Material, first: Content) -> Arrival {
 }
 
 /// `None` leaves the section out.
-fn place_made(program: &Program, section: &MadeSection, scratch: &mut Scratch) -> Result<Option<Slot>> {
-    let placement = &program.sections.placement;
+fn place_made(material: &Material, section: &MadeSection, scratch: &mut Scratch) -> Result<Option<Slot>> {
+    let (program, placement) = (material.program, &material.program.sections.placement);
     // What GNU ld's scripts call it.
-    let other_name: Option<&[u8]> = match section.made {
+    let other_names: &[&[u8]] = match section.made {
         _ if section.is_table_of_contents() => return Ok(Some(placement.slot(Home::Named(section.name)))),
         // Whoever lays out every byte does not expect one.
         Made::BuildId if !program.config.build_id_is_explicit && super::is_laid_out_by_hand(program) => {
             return Ok(None);
         }
-        Made::PltRelocations if !program.mode.is_dynamic => Some(b".rela.iplt"),
-        Made::Copies => Some(b".dynbss"),
-        _ => None,
+        Made::PltRelocations if !program.mode.is_dynamic => &[b".rela.iplt"],
+        Made::DynamicRelocations if !section.is_empty() => {
+            &[section.name, b".rela.data", b".rela.data.rel.ro", b".rela.data.rel.local", b".rela.got", b".rela.text"]
+        }
+        Made::Copies => &[b".dynbss"],
+        _ => &[],
     };
     let flags = section.traits.to_elf();
-    let name = other_name.filter(|name| placement.keeps_by_rule(name, flags, scratch)).unwrap_or(section.name);
+    let name = other_names.iter().find(|name| placement.keeps_by_rule(name, flags, scratch)).unwrap_or(&section.name);
     let slot = placement.place(None, name, flags, scratch).map(|placed| placement.slot(placed.home));
-    let is_used_by_code = matches!(section.made, Made::Got | Made::Plt | Made::SecondPlt | Made::Copies);
+    let is_used_by_code = match section.made {
+        Made::GotPlt => material.made.iter().any(|other| other.made == Made::Plt && !other.is_empty()),
+        made => matches!(made, Made::Got | Made::Plt | Made::SecondPlt | Made::Copies),
+    };
     if slot.is_none() && is_used_by_code && !section.is_empty() {
         bail!("the script discards {}, which the program's code uses", section.name.as_bstr());
     }

@@ -32,8 +32,11 @@ impl Values {
     }
 
     pub fn start_pass(&mut self) {
-        self.is_set.fill(false);
         self.unknown_reads = 0;
+    }
+
+    pub fn forget_assignments(&mut self) {
+        self.is_set.fill(false);
     }
 
     /// Whether one more pass is needed, to report the symbols that have stayed unknown.
@@ -128,9 +131,13 @@ impl Environment for Pass<'_> {
         Some(Value::in_section(self.dot.section, self.dot.address))
     }
 
+    fn section_start(&self) -> Option<u64> {
+        self.inside.map(|index| self.layout.sections[index].address)
+    }
+
     fn symbol(&mut self, name: &[u8]) -> Option<Value<u32>> {
         let program = self.material.program;
-        let global = program.files.names.find(name).map(|id| program.symbols.get(id));
+        let global = program.files.names.find(&program.config.referent(name)).map(|id| program.symbols.get(id));
         let value = global.and_then(|global| match global.owner() {
             Owner::Linker(index) => self.linker_symbol(index),
             Owner::Object(..) => self.definition(&global.binding()),

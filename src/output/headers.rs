@@ -21,7 +21,7 @@ pub fn entry_point(image: &Image) -> u64 {
         text => text.parse().ok(),
     };
     symbol.map(|place| place.address).or_else(number).unwrap_or_else(|| {
-        if program.mode.is_shared && program.inputs.entry(program.config).is_none() {
+        if program.mode.is_shared && program.config.entry.is_none() {
             return 0;
         }
         let code =

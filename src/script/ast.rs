@@ -430,3 +430,10 @@ pub enum BinaryOp {
     Max,
     Align,
 }
+
+impl BinaryOp {
+    pub fn compares(self) -> bool {
+        use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, Max, Min, NotEqual};
+        matches!(self, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual | Min | Max)
+    }
+}

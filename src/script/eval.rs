@@ -26,6 +26,11 @@ pub trait Environment {
     fn region(&self, name: &[u8]) -> Option<(u64, u64)>;
     fn constant(&self, constant: Constant) -> u64;
 
+    /// The address of the output section that the expression is in.
+    fn section_start(&self) -> Option<u64> {
+        None
+    }
+
     /// The address that `-Ttext-segment`, `-Ttext` and so on give to `text-segment`, `text`...
     fn segment_start(&self, _name: &[u8]) -> Option<u64> {
         None
@@ -80,8 +85,11 @@ pub fn evaluate<E: Environment>(expr: &Expr, environment: &mut E) -> Result<Valu
     match &expr.kind {
         ExprKind::Unary(operator, operand) => Ok(unary(*operator, evaluate(operand, environment)?)),
         ExprKind::Chain(first, steps) => {
+            let mut start = environment.section_start().filter(|_| matches!(first.kind, ExprKind::Dot));
             let first = evaluate(first, environment)?;
-            steps.iter().try_fold(first, |left, (operator, operand)| step(left, *operator, operand, environment))
+            steps
+                .iter()
+                .try_fold(first, |left, (operator, operand)| step(left, *operator, operand, start.take(), environment))
         }
         ExprKind::Conditional(parts) => {
             let [condition, then, otherwise] = &**parts;
@@ -92,7 +100,7 @@ pub fn evaluate<E: Environment>(expr: &Expr, environment: &mut E) -> Result<Valu
             None => evaluate(default, environment),
         },
         ExprKind::DataSegmentAlign(page_size) => {
-            step(dot(location, environment)?, BinaryOp::Align, page_size, environment)
+            step(dot(location, environment)?, BinaryOp::Align, page_size, None, environment)
         }
         ExprKind::DataSegmentRelroEnd(end) => {
             let end = evaluate(end, environment)?;
@@ -164,23 +172,32 @@ fn unary<S>(operator: UnaryOp, Value { number, base }: Value<S>) -> Value<S> {
     }
 }
 
+/// `section_start` is given if `left` is the location counter inside a section.
 fn step<E: Environment>(
     left: Value<E::Section>,
     operator: BinaryOp,
     operand: &Expr,
+    section_start: Option<u64>,
     environment: &mut E,
 ) -> Result<Value<E::Section>> {
     // `DEFINED(a) && a` must not look for `a`.
     if matches!((operator, left.number), (BinaryOp::And, 0) | (BinaryOp::Or, 1..)) {
         return Ok(Value::number((left.number != 0).into()));
     }
-    let right = evaluate(operand, environment)?;
+    let right = match (evaluate(operand, environment)?, section_start) {
+        // `MAX(., 0x40)` and `. < 0x40` can only mean an offset.
+        (Value { number, base: Base::Number }, Some(start)) if number < start && operator.compares() => {
+            Value { number: start.wrapping_add(number), ..left }
+        }
+        (right, _) => right,
+    };
     or_fail(binary(left, operator, right), &operand.location, environment, || "division by zero".into())
 }
 
 fn binary<S: Copy>(left: Value<S>, operator: BinaryOp, right: Value<S>) -> Option<Value<S>> {
     use Base::{Absolute, Number, Section};
     let (a, b) = (left.number, right.number);
+    let divisor = Some(b as i64).filter(|&divisor| divisor != 0);
     let fixed = if matches!((left.base, right.base), (Number, Number)) { Number } else { Absolute };
     // An address stays in its section when something that is not in one adjusts it.
     let adjusted = match (left.base, right.base) {
@@ -198,8 +215,8 @@ fn binary<S: Copy>(left: Value<S>, operator: BinaryOp, right: Value<S>) -> Optio
         BinaryOp::BitXor => (a ^ b, adjusted),
         BinaryOp::BitOr => (a | b, adjusted),
         BinaryOp::Multiply => (a.wrapping_mul(b), fixed),
-        BinaryOp::Divide => (a.checked_div(b)?, fixed),
-        BinaryOp::Remainder => (a.checked_rem(b)?, fixed),
+        BinaryOp::Divide => ((a as i64).wrapping_div(divisor?) as u64, fixed),
+        BinaryOp::Remainder => ((a as i64).wrapping_rem(divisor?) as u64, fixed),
         BinaryOp::ShiftLeft => (a << (b % 64), fixed),
         BinaryOp::ShiftRight => (a >> (b % 64), fixed),
         BinaryOp::Less => ((a < b).into(), Number),
@@ -274,6 +291,7 @@ mod tests {
             ("~0>>60", 15),
             ("!5+!0", 1),
             ("17%5/2", 1),
+            ("-(-8/2)", 4),
             ("4K+1M+010+10h+11b+0x1k", 4096 + (1 << 20) + 8 + 16 + 3 + 1024),
             ("MAX(1,2)+MIN(4,8)+ALIGN(5,3)+ALIGN(5,0)", 17),
             ("LOG2CEIL(0)+LOG2CEIL(1)+LOG2CEIL(4)+LOG2CEIL(5)", 5),

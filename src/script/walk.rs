@@ -1,10 +1,28 @@
-//! Finds the assignments and expressions of a script, wherever they stand.
+//! Finds the sections, assignments and expressions of a script, wherever they stand.
 
 use super::ast::{
-    Assignment, Command, Expr, ExprKind, Fill, OutputCommand, OutputSection, Script, SectionKind, SectionsCommand,
+    Assignment, BinaryOp, Command, Expr, ExprKind, Fill, InputSections, OutputCommand, OutputSection, Script,
+    SectionKind, Sections, SectionsCommand,
 };
 
+impl Sections {
+    /// With those of overlays.
+    pub fn outputs(&self) -> impl Iterator<Item = &OutputSection> {
+        self.commands.iter().flat_map(|command| match command {
+            SectionsCommand::Output(section) => std::slice::from_ref(&**section),
+            SectionsCommand::Overlay(overlay) => &overlay.sections,
+            _ => &[],
+        })
+    }
+}
+
 impl Script {
+    pub fn sections(&self) -> impl Iterator<Item = &Sections> {
+        self.commands
+            .iter()
+            .filter_map(|command| if let Command::Sections(sections) = command { Some(sections) } else { None })
+    }
+
     /// Calls `visit` with every whole expression in order, and with its assignment if it is the value of one.
     pub fn for_each_expr<'a>(&'a self, mut visit: impl FnMut(&'a Expr, Option<&'a Assignment>)) {
         let visit = &mut visit;
@@ -48,6 +66,12 @@ impl SectionsCommand {
 }
 
 impl OutputSection {
+    pub fn inputs(&self) -> impl Iterator<Item = &InputSections> {
+        self.commands
+            .iter()
+            .filter_map(|command| if let OutputCommand::Inputs(inputs) = command { Some(inputs) } else { None })
+    }
+
     fn walk<'a>(&'a self, visit: Visitor<'_, 'a>) {
         let attributes = [&self.address, &self.load_address, &self.align, &self.subalign];
         attributes.into_iter().flatten().for_each(|expr| visit(expr, None));
@@ -92,6 +116,14 @@ impl Expr {
         let mut names = Vec::new();
         self.for_each_part(&mut |part| names.extend(part.as_symbol()));
         names
+    }
+
+    /// Whether it is a sum that adds the location counter.
+    pub fn adds_to_dot(&self) -> bool {
+        let ExprKind::Chain(first, steps) = &self.kind else { return matches!(self.kind, ExprKind::Dot) };
+        steps.iter().all(|step| matches!(step.0, BinaryOp::Add | BinaryOp::Subtract))
+            && (first.adds_to_dot()
+                || steps.iter().any(|(operator, term)| *operator == BinaryOp::Add && term.adds_to_dot()))
     }
 
     /// The symbol that is the whole expression. An alias takes that symbol's type and size.

@@ -57,6 +57,7 @@ pub struct Placement {
     /// Whether a name's family alone decides.
     families_decide: bool,
     keeps_text_kinds: bool,
+    keeps_ctors: bool,
     /// Under `-r` or `SECTIONS`.
     keeps_names: bool,
     keeps_groups: bool,
@@ -125,6 +126,7 @@ impl Placement {
             keeps_text_kinds,
             keeps_names,
             keeps_groups: config.keeps_groups(),
+            keeps_ctors: config.keep_ctors,
             spills_anywhere: config.enable_non_contiguous_regions,
         }
     }
@@ -259,6 +261,8 @@ impl Placement {
             b"LARGE_COMMON" => b".lbss",
             b".tcommon" => b".tbss",
             _ if self.keeps_names || self.is_unique(name) => name,
+            _ if self.keeps_ctors && is_in_family(name, b".ctors") => b".ctors",
+            _ if self.keeps_ctors && is_in_family(name, b".dtors") => b".dtors",
             // The start files' own lists hold only the markers that their code walks between.
             _ if is_in_family(name, b".ctors") && !file.is_some_and(is_start_file) => b".init_array",
             _ if is_in_family(name, b".dtors") && !file.is_some_and(is_start_file) => b".fini_array",

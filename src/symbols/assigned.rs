@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::global::{Claim, Rank};
 use super::{Anchor, Binding, Class, Flags, Global, LinkerSymbol, Owner};
+use crate::args::Config;
 use crate::diagnostic::{Error, Result};
 use crate::elf::{self, Sym};
 use crate::input::{Files, SymbolId};
@@ -16,6 +17,7 @@ use crate::sections::Sections;
 
 #[derive(Clone, Copy)]
 pub struct Assigned<'a> {
+    pub config: &'a Config,
     pub files: &'a Files,
     pub sections: &'a Sections,
     pub globals: &'a [Global],
@@ -38,7 +40,12 @@ impl Assigned<'_> {
         while let Some(id) = pending.pop() {
             let Some(assignment) = by_id.get(&id).filter(|_| self.globals[id.index()].is_wanted()) else { continue };
             self.define(id, assignment, &mut symbols);
-            for used in assignment.value.symbols().into_iter().filter_map(|name| self.files.names.find(name)) {
+            for used in assignment
+                .value
+                .symbols()
+                .into_iter()
+                .filter_map(|name| self.files.names.find(&self.config.referent(name)))
+            {
                 self.globals[used.index()].add_flags(Flags::REFERENCED);
                 let definition = self.definition(used).map(|(binding, _)| binding);
                 symbols.last_mut().into_iter().for_each(|symbol| symbol.roots.extend(definition));
@@ -120,6 +127,7 @@ impl Trial<'_> {
 
     /// The symbol's class, the record that gives its type, and its value if it is absolute.
     fn kind_of(&self, name: &[u8]) -> Option<(Class, Option<&'static Sym>, u64)> {
+        let name = &self.assigned.config.referent(name);
         let (id, Owner::Linker(index)) = self.owner(name)? else {
             let (binding, sym) = self.assigned.definition(self.owner(name)?.0)?;
             return Some((binding.class, Some(sym), binding.offset));

@@ -110,19 +110,18 @@ pub fn define(
     sections: &Sections,
     globals: &[Global],
 ) -> Vec<LinkerSymbol> {
-    let assigned = Assigned { files, sections, globals };
+    let assigned = Assigned { config, files, sections, globals };
     let mut symbols = assigned.claim();
     if !config.is_relocatable() {
-        provide_built_in(config, mode, assigned, &mut symbols);
+        provide_built_in(mode, assigned, &mut symbols);
     }
     assigned.classify(&mut symbols);
     symbols
 }
 
 fn provide_built_in(
-    config: &Config,
     mode: Mode,
-    Assigned { files, sections, globals }: Assigned,
+    Assigned { config, files, sections, globals }: Assigned,
     symbols: &mut Vec<LinkerSymbol>,
 ) {
     let mut provide = |name: &[u8], anchor, visibility| {

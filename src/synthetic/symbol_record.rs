@@ -82,7 +82,16 @@ impl Record {
         }
         let is_strong = flags.contains(Flags::STRONGLY_REFERENCED) || owner == Owner::Nobody;
         Self {
-            bind: if is_strong { elf::STB_GLOBAL } else { elf::STB_WEAK },
+            bind: match is_strong {
+                _ if flags.is_local()
+                    && matches!(owner, Owner::Undefined(..))
+                    && !image.program.config.is_relocatable() =>
+                {
+                    elf::STB_LOCAL
+                }
+                true => elf::STB_GLOBAL,
+                false => elf::STB_WEAK,
+            },
             kind: if record.kind == elf::STT_GNU_IFUNC { elf::STT_FUNC } else { record.kind },
             value: canonical.map_or(0, |place| place.address),
             size: 0,

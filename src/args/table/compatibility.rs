@@ -12,7 +12,7 @@ pub(super) const OPTIONS: &[Opt] = &[
     ignored("-g --EL --Qy --qmagic --long-plt --secure-plt \
         --no-allow-multiple-abs-defs --accept-unknown-input-arch --no-accept-unknown-input-arch --strip-discarded \
         --no-strip-discarded --ld-generated-unwind-info --no-ld-generated-unwind-info --ctf-variables \
-        --no-ctf-variables --ctors-in-init-array --traditional-format --no-call-graph-profile-sort --no-debug-names \
+        --no-ctf-variables --traditional-format --no-call-graph-profile-sort --no-debug-names \
         --no-use-android-relr-tags --no-optimize-bb-jumps --no-lto-basic-block-address-map \
         --no-lto-unique-basic-block-section-names --no-lto-validate-all-vtables-have-type-infos \
         --disable-linker-version --enable-linker-version"),
@@ -26,7 +26,7 @@ pub(super) const OPTIONS: &[Opt] = &[
         --no-lto-pgo-warn-mismatch --enable-non-contiguous-regions-warnings --print-map-discarded \
         --no-print-map-discarded --print-map-locals --no-print-map-locals --vs-diagnostics --no-enum-size-warning \
         --no-wchar-size-warning"),
-    ignored("-G --gpsize -A --architecture -Y --assert --hash-size --max-cache-size --fuse-ld --flto-partition \
+    ignored("-G --gpsize -A --architecture --assert --hash-size --max-cache-size --fuse-ld --flto-partition \
         --ctf-share-types --icf-iterations --split-stack-adjust-size --stub-group-size --lto-known-safe-vtables \
         --thread-count-initial --thread-count-middle --thread-count-final=VALUE"),
     ignored("--flto --stats[=VALUE]"),

@@ -42,7 +42,8 @@ impl<'a> Chooser<'a> {
             Discard::Default if config.keeps_relocations() => Discard::None,
             other => other,
         };
-        let may_lose_used = config.keeps_relocations() && (discard != Discard::None || retained.is_some());
+        let may_lose_used =
+            config.keeps_relocations() && (discard != Discard::None || retained.is_some() || config.gc_sections);
         Ok(Some(Self { program, kept, discard, retained, used: may_lose_used.then(|| Used::find(program, kept)) }))
     }
 
@@ -62,7 +63,7 @@ impl<'a> Chooser<'a> {
     pub fn other_pieces(&self, slots: &Slots) -> [Piece; 2] {
         let program = self.program;
         let imported = (0..program.files.libraries.len()).flat_map(|library| program.imported_from(library));
-        let imported = imported.filter(|&id| is_mentioned(program, id) || slots.copies.has(id));
+        let imported = imported.filter(|&id| is_mentioned(program, id) || self.is_used(id) || slots.copies.has(id));
         // The next link should also look for what `-u` asked for.
         let (roots, mut seen) = (program.files.roots.iter().copied(), HashSet::new());
         let wanted = roots.filter(|&id| {
@@ -118,7 +119,7 @@ impl<'a> Chooser<'a> {
                 (&object.elf.symbols[index as usize], &bindings[index as usize], program.files.names.get(id));
             // A definition that went with its section leaves other objects' references open.
             if sym.is_undefined() || binding.class == Class::Null && program.config.keeps_relocations() {
-                if is_mentioned(program, id) {
+                if is_mentioned(program, id) || self.is_used(id) {
                     self.add_global(pieces, id, name);
                 }
             } else if self.is_in_output(binding) || keeps_commons && sym.is_common() {
@@ -175,10 +176,14 @@ impl<'a> Chooser<'a> {
     fn add_global(&self, pieces: &mut [Piece; 2], id: SymbolId, name: &'static [u8]) {
         let global = self.program.symbols.get(id);
         let is_local = global.flags().is_local() && !self.program.config.is_relocatable();
-        let is_used = || self.used.as_ref().is_some_and(|used| used.globals[id.index()].load(Relaxed));
-        if (self.is_retained(name) || is_used()) && !(is_local && matches!(global.owner(), Owner::Undefined(..))) {
+        let is_nothing = is_local && matches!(global.owner(), Owner::Undefined(..)) && !self.program.config.emit_relocs;
+        if (self.is_retained(name) || self.is_used(id)) && !is_nothing {
             pieces[usize::from(!is_local)].push(name, Symbol::Global(id));
         }
+    }
+
+    fn is_used(&self, id: SymbolId) -> bool {
+        self.used.as_ref().is_some_and(|used| used.globals[id.index()].load(Relaxed))
     }
 
     #[inline]

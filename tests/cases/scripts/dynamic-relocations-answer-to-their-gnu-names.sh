@@ -1,0 +1,9 @@
+# A script that takes .rela.data, and discards all that it does not name, keeps the dynamic relocations.
+object data.s '.data; self: .quad self'
+echo 'SECTIONS {
+  .dynsym : { *(.dynsym) } .dynstr : { *(.dynstr) } .gnu.hash : { *(.gnu.hash) } .dynamic : { *(.dynamic) }
+  .fixups : { *(.rela.data .rela.data.*) } .data : { *(.data) } .got : { *(.got.plt .got) } /DISCARD/ : { *(*) }
+}' >s.ld
+"$LD" -shared --hash-style=gnu -z norelro -T s.ld data.o -o out
+has _RELATIVE readelf -rD out
+same 24 "$(section_size .fixups out)"
