@@ -61,11 +61,14 @@ def link(linker: list[str], job: Path, output: Path) -> Run:
     return Run(wall * 1e3, cpu * 1e3, max(each.ru_maxrss for each in usages) / 1024)
 
 
-def take_turns(linkers: list[list[str]], job: Path, folder: Path, rounds: int) -> list[list[Run]]:
+def take_turns(linkers: list[list[str]], job: Path, folder: Path, rounds: int, fresh: bool = False) -> list[list[Run]]:
     """Each linker's runs, after one to warm up. Every round starts with another, so that none gains from its place."""
     runs: list[list[Run]] = [[] for _ in linkers]
     for number in range(rounds + 1):
         for place in range(len(linkers)):
             index = (number + place) % len(linkers)
-            runs[index].append(link(linkers[index], job, folder / f"linked.{index}"))
+            output = folder / f"linked.{index}"
+            if fresh:
+                output.unlink(missing_ok=True)
+            runs[index].append(link(linkers[index], job, output))
     return [own[1:] for own in runs]

@@ -15,6 +15,7 @@ def main() -> None:
     parser.add_argument("jobs", metavar="JOB", nargs="*", default=["gdb-debug", "clang"])
     parser.add_argument("--peer", action="append", help="default: lld and wild; mold takes half a minute on clang")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--fresh", action="store_true", help="remove the output before each link")
     options = parser.parse_intermixed_args()
     peers = options.peer or [str(ROOT / "peers/bin" / name) for name in ("ld.lld", "wild")]
     linkers = [command_line(command) for command in [options.linker, *peers]]
@@ -26,7 +27,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(dir=job) as name:
             folder = Path(name)
             (folder / "args").write_text("".join(f"{word}\n" for word in ["-r", *inputs]))
-            runs = take_turns(linkers, folder, folder, options.rounds)
+            runs = take_turns(linkers, folder, folder, options.rounds, options.fresh)
         print(f"| {job.name} | " + " | ".join(str(median(own)) for own in runs) + " |", flush=True)
 
 

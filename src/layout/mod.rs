@@ -7,7 +7,8 @@
 //! slots, sorting     runs and made sections -> ordered lists of parts
 //! collect            those lists -> output sections, each with its `header`
 //! plan               output sections -> a list of steps, from a script with its `orphans`, or else by `rank`
-//! addresses          steps -> addresses, with `values` for expressions and `regions` for MEMORY
+//! addresses          steps -> addresses, in one `pass` after another over each section and its `body`, with `values`
+//!                    for expressions and `regions` for MEMORY
 //! segments, phdrs    addresses -> program headers
 //! offsets            program headers -> places in the file
 //! check              what is wrong with the result
@@ -16,6 +17,7 @@
 mod addresses;
 mod amend;
 mod anchors;
+mod body;
 mod check;
 mod collect;
 mod filler;
@@ -25,6 +27,7 @@ mod made;
 mod names;
 mod offsets;
 mod orphans;
+mod pass;
 mod phdrs;
 mod plan;
 mod rank;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::addresses::Pass;
+use super::pass::Pass;
 use super::runs::Position;
 use super::{Material, Pages, Place, regions};
 use crate::diagnostic::{Error, Result};
