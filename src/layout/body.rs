@@ -37,12 +37,13 @@ impl Pass<'_> {
     pub fn place_parts(&mut self, index: usize, parts: std::ops::Range<usize>) -> bool {
         let Layout { sections, run_places, made, islands, .. } = &mut *self.layout;
         let (start, runs) = (sections[index].address, self.material.runs);
-        let is_filled = sections[index].filler != Filler::ZEROS && self.plan.specs[index].description.is_some();
+        let (is_filled, is_described) =
+            (sections[index].filler != Filler::ZEROS, self.plan.specs[index].description.is_some());
         let (mut size, mut fits) = (self.dot.address.wrapping_sub(start), true);
         for part in &mut sections[index].parts[parts] {
             let gap = start.wrapping_add(size).wrapping_neg() & ((1 << part.align_log2) - 1);
-            // The writer fills the gap before a part, but never sees an empty one.
-            if gap != 0 && (self.pattern.is_some() || part.size == 0 && is_filled) {
+            // The writer fills the gap between two parts, but never sees an empty one.
+            if gap != 0 && (self.pattern.is_some() || is_filled && (size == 0 || part.size == 0 && is_described)) {
                 self.extras
                     .push((index, Part::unaligned(self.pattern.map_or(Content::Padding, Content::Pattern), size, gap)));
             }

@@ -1,6 +1,6 @@
 //! Giving each section its place in the file.
 //!
-//! The loader maps pages, so a segment's address and offset must agree modulo the page size, and its sections lie as far
+//! The loader maps pages, so a segment's address and offset must agree modulo its alignment, and its sections lie as far
 //! apart in the file as in memory. Sections that are not loaded follow, and last the section headers.
 
 use bstr::ByteSlice;
@@ -58,9 +58,11 @@ impl Layout {
         let ends_with_code = loads.last().is_some_and(|load| load.flags.contains(elf::PF_X));
         for load in loads {
             let members = load.sections.iter().map(|&member| &self.sections[member]);
-            let align = members.filter(|section| section.has_bytes()).map(|section| section.align).fold(page, u64::max);
+            let align = members.map(|section| section.align).fold(page, u64::max);
             load.offset = match load.sections.first().filter(|&&first| is_placed[first]) {
                 Some(&first) => self.sections[first].offset,
+                // Zeros take no room in the file, so their alignment must not either.
+                None if load.file_size == 0 && load.address % align < end && align > page => load.address % align,
                 None => end.saturating_add(load.address.wrapping_sub(end) % align),
             };
             load.offset = load.headers_from.unwrap_or(load.offset);

@@ -237,13 +237,15 @@ impl<'a> Pass<'a> {
             self.overlay_end = end;
         }
         self.dot.address = end;
-        self.tls_end = if section.is_tls_zeros() { end } else { 0 };
+        let follows_tls_zeros = std::mem::replace(&mut self.tls_end, if section.is_tls_zeros() { end } else { 0 }) != 0;
+        let is_reservation = section.parts.is_empty() && takes_address(section, spec) && section.address != 0;
         let is_ignored = section.size == 0 && end == section.address && !matters_when_empty(section, spec);
-        if section.is_tls_zeros() && spec.page != Page::Same {
+        if section.is_tls_zeros() && (spec.page != Page::Same || by_hand && !follows_tls_zeros && !is_ignored) {
             self.dot.address = section.address;
+            spec.region.into_iter().for_each(|region| self.layout.regions[region].next = section.address);
             return;
         } else if section.is_tls_zeros()
-            || !takes_address(section, spec) && spec.region.is_none()
+            || !section.is_alloc() && !is_reservation && spec.region.is_none()
             || is_ignored && (by_hand || spec.start.is_some() || spec.description.is_some()) && spec.page == Page::Same
         {
             self.dot = outside;

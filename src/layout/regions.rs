@@ -66,8 +66,10 @@ pub fn choose(program: &Program, sections: &[OutputSection], specs: &mut [Spec])
             let by_attributes = || outline.regions.iter().position(|region| accepts(region, section));
             spec.region = spec.region.or(spec.load_region).or(inherited).or_else(by_attributes);
             spec.needs_region = !outline.regions.is_empty();
-            let has_load_address = script.is_some_and(|script| script.load_address.is_some());
-            if spec.region == previous.0 && !has_load_address {
+            let has_load_address = script.is_some_and(|script| script.load_address.is_some())
+                || overlay.is_some_and(|(overlay, _)| overlay.load_address.is_some());
+            let follows_on = spec.is_orphan || script.is_some_and(|script| script.region.is_some());
+            if spec.region == previous.0 && follows_on && !has_load_address {
                 spec.load_region = spec.load_region.or(previous.1);
             }
         }

@@ -211,6 +211,15 @@ impl<'a> Grouping<'a> {
             headers_from: Some(0),
             ..Segment::new(elf::PT_LOAD, permissions(program, headers), Vec::new())
         }));
+        // Without other load addresses, nothing can lie in a gap between two sections.
+        let has_displaced = self.is_placed && weighty(sections).any(|section| section.load_distance() != 0);
+        let stored = weighty(sections).filter(|section| has_displaced && section.has_bytes());
+        let mut stored: Vec<_> = stored.map(|section| section.load_address).collect();
+        stored.sort_unstable();
+        let is_parted = |previous: &OutputSection, section: &OutputSection| {
+            let next = stored.get(stored.partition_point(|&start| start < previous.load_end()));
+            section.has_bytes() && next.is_some_and(|&start| start < section.load_address)
+        };
         let mut weightless = Vec::new();
         for (index, section) in sections.iter().enumerate().filter(|(_, section)| section.is_alloc()) {
             if !section.takes_memory() {
@@ -219,7 +228,7 @@ impl<'a> Grouping<'a> {
             }
             let flags = permissions(program, section);
             match loads.last_mut().zip(previous) {
-                Some((load, previous)) if self.continues(load, previous, section) => {
+                Some((load, previous)) if self.continues(load, previous, section) && !is_parted(previous, section) => {
                     load.flags |= flags;
                     load.sections.append(&mut weightless);
                 }

@@ -160,14 +160,21 @@ fn place_made(material: &Material, section: &MadeSection, scratch: &mut Scratch)
         }
         Made::PltRelocations if !program.mode.is_dynamic => &[b".rela.iplt"],
         Made::DynamicRelocations if !section.is_empty() => {
-            &[section.name, b".rela.data", b".rela.data.rel.ro", b".rela.data.rel.local", b".rela.got", b".rela.text"]
+            &[section.name, b".rela.data", b".rela.data.rel.ro", b".rela.data.rel.local"]
         }
         Made::Copies => &[b".dynbss"],
         _ => &[],
     };
     let flags = section.traits.to_elf();
     let name = other_names.iter().find(|name| placement.keeps_by_rule(name, flags, scratch)).unwrap_or(&section.name);
-    let slot = placement.place(None, name, flags, scratch).map(|placed| placement.slot(placed.home));
+    // Some scripts assert that this one is empty, so it only saves them from being discarded.
+    let last_name = (section.made == Made::DynamicRelocations && !section.is_empty()).then_some(&b".rela.got"[..]);
+    let placed = [*name].into_iter().chain(last_name).find_map(|name| {
+        placement
+            .place(None, name, flags, scratch)
+            .filter(|placed| Some(name) != last_name || matches!(placed.home, Home::Slot(_)))
+    });
+    let slot = placed.map(|placed| placement.slot(placed.home));
     let is_used_by_code = match section.made {
         Made::GotPlt => material.made.iter().any(|other| other.made == Made::Plt && !other.is_empty()),
         made => matches!(made, Made::Got | Made::Plt | Made::SecondPlt | Made::Copies),

@@ -246,11 +246,14 @@ pub enum FilePattern {
 impl FilePattern {
     /// `name` is a file's path, or the name of a member of the archive at the path `archive`.
     pub fn matches(&self, archive: Option<&[u8]>, name: &[u8]) -> bool {
-        let base_name = |path| <[u8]>::rsplit(path, |&byte| byte == b'/').next().unwrap_or(path);
         let is_archive = |pattern: &Pattern| archive.is_some_and(|path| pattern.matches(path));
         match self {
             Self::Any => true,
-            Self::Name(pattern) => pattern.matches(name) || is_archive(pattern),
+            Self::Name(pattern) => {
+                pattern.matches(name)
+                    || is_archive(pattern)
+                    || archive.is_some_and(|path| pattern.as_exact() == Some(base_name(path)))
+            }
             Self::Member { archive: pattern, member } => {
                 (is_archive(pattern) || archive.is_some_and(|path| pattern.matches(base_name(path))))
                     && member.matches(name)
@@ -258,6 +261,10 @@ impl FilePattern {
             Self::OutsideArchive(pattern) => archive.is_none() && pattern.matches(name),
         }
     }
+}
+
+pub fn base_name(path: &[u8]) -> &[u8] {
+    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }
 
 /// `name = value`. `a += b` has become `a = a + b`. The location counter is named `.`.

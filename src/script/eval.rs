@@ -197,7 +197,10 @@ fn step<E: Environment>(
 fn binary<S: Copy>(left: Value<S>, operator: BinaryOp, right: Value<S>) -> Option<Value<S>> {
     use Base::{Absolute, Number, Section};
     let (a, b) = (left.number, right.number);
-    let divisor = Some(b as i64).filter(|&divisor| divisor != 0);
+    // Numbers have a sign, and addresses have none.
+    let widen = |value: Value<S>| {
+        if matches!(value.base, Number) { i128::from(value.number as i64) } else { value.number.into() }
+    };
     let fixed = if matches!((left.base, right.base), (Number, Number)) { Number } else { Absolute };
     // An address stays in its section when something that is not in one adjusts it.
     let adjusted = match (left.base, right.base) {
@@ -215,8 +218,8 @@ fn binary<S: Copy>(left: Value<S>, operator: BinaryOp, right: Value<S>) -> Optio
         BinaryOp::BitXor => (a ^ b, adjusted),
         BinaryOp::BitOr => (a | b, adjusted),
         BinaryOp::Multiply => (a.wrapping_mul(b), fixed),
-        BinaryOp::Divide => ((a as i64).wrapping_div(divisor?) as u64, fixed),
-        BinaryOp::Remainder => ((a as i64).wrapping_rem(divisor?) as u64, fixed),
+        BinaryOp::Divide => (widen(left).checked_div(widen(right))? as u64, fixed),
+        BinaryOp::Remainder => (widen(left).checked_rem(widen(right))? as u64, fixed),
         BinaryOp::ShiftLeft => (a << (b % 64), fixed),
         BinaryOp::ShiftRight => (a >> (b % 64), fixed),
         BinaryOp::Less => ((a < b).into(), Number),

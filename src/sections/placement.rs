@@ -10,7 +10,7 @@ use crate::elf::{self, SectionFlags, ShdrFields};
 use crate::input::{Files, InputFile};
 use crate::interner::{BATCH, Interner, NOBODY};
 use crate::parallel;
-use crate::script::ast::{Constraint, OutputSection, Script};
+use crate::script::ast::{Constraint, OutputSection, Script, base_name};
 use crate::script::outline::Outline;
 use crate::script::pattern::Pattern;
 
@@ -288,7 +288,7 @@ impl Placement {
 }
 
 fn is_start_file(file: &InputFile) -> bool {
-    let name = file.archive_and_name().1.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let name = base_name(file.archive_and_name().1);
     let name = name.strip_prefix(b"clang_rt.").unwrap_or(name);
     name.starts_with(b"crtbegin") || name.starts_with(b"crtend")
 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::elf::SectionFlags;
 use crate::input::InputFile;
-use crate::script::ast::{FilePattern, InputSections, OutputCommand, SectionPattern, SortKey};
+use crate::script::ast::{FilePattern, InputSections, OutputCommand, SectionPattern, SortKey, base_name};
 use crate::script::outline::Outline;
 use crate::script::pattern::{Pattern, PatternSet};
 
@@ -115,7 +115,8 @@ impl Matcher {
         }
         let (archive, file_name) = file.map_or((None, &b""[..]), InputFile::archive_and_name);
         if memo.file.replace(file.map(|file| file.id)) != Some(file.map(|file| file.id)) {
-            memo.groups = archive.into_iter().chain([file_name]).flat_map(|name| self.file_names.all(name)).collect();
+            let names = archive.into_iter().chain(archive.map(base_name)).chain([file_name]);
+            memo.groups = names.flat_map(|name| self.file_names.all(name)).collect();
             memo.groups.sort_unstable();
             memo.groups.dedup();
             memo.groups.retain(|&group| self.groups[group].file.matches(archive, file_name));
