@@ -196,7 +196,8 @@ impl Wanted<'_> {
             }
             Likeness::Unexported => "a shared library has it, but it is hidden or local there and so not exported",
             Likeness::Local => {
-                "it has a local definition, which other files cannot see: is it declared static, or in an unnamed namespace?"
+                "it has a local definition, which other files cannot see: \
+                 is it declared static, or in an unnamed namespace?"
             }
             Likeness::DefinedInC => &format!("did you mean: extern \"C\" {name}"),
             Likeness::DefinedInCxx => &format!("did you mean to declare {name} as extern \"C\"?"),

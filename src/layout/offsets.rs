@@ -1,7 +1,7 @@
 //! Giving each section its place in the file.
 //!
-//! The loader maps pages, so a segment's address and offset must agree modulo its alignment, and its sections lie as far
-//! apart in the file as in memory. Sections that are not loaded follow, and last the section headers.
+//! The loader maps pages, so a segment's address and offset must agree modulo its alignment, and its sections lie as
+//! far apart in the file as in memory. Sections that are not loaded follow, and last the section headers.
 
 use bstr::ByteSlice;
 

@@ -31,7 +31,8 @@ pub struct Pass<'a> {
     /// For each region, and last for no region: the latest section that has no region to be loaded from.
     latest: Vec<Option<usize>>,
     overlay_end: u64,
-    /// A section that is not loaded, or has nothing but symbols, moves the location counter, but not a section that follows it directly.
+    /// A section that is not loaded, or has nothing but symbols, moves the location counter, but not a section that
+    /// follows it directly.
     dot_before_marker: Option<u64>,
     /// Where the last section ended, if a script has moved the location counter since.
     dot_before_move: Option<u64>,

@@ -22,7 +22,8 @@ use crate::{ensure, error, parallel, trace};
 const SHARD_SIZE: u64 = 1 << 20;
 /// Level 1 is faster still, but has no Huffman codes of its own and leaves a third more.
 const ZLIB_LEVEL: u32 = 2;
-const ZSTD_LEVEL: u32 = 1;
+/// Level 1 is a tenth faster, and leaves `.debug_info` a tenth larger than other linkers do.
+const ZSTD_LEVEL: u32 = 2;
 /// Deflate with a 32 KiB window.
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const WINDOW_BITS: u8 = 15;
