@@ -6,7 +6,6 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 use clap::builder::PossibleValuesParser;
-
 use clap::{Arg, ArgAction, ValueHint};
 use clap_complete::Shell;
 

@@ -215,7 +215,7 @@ proptest! {
         match command(&words.join(" ")) {
             Ok(Command::Link(config)) => prop_assert!(!config.inputs.is_empty()),
             Ok(Command::Greet(config)) => prop_assert!(config.print_banner),
-Ok(Command::Print(text)) => prop_assert!(!text.is_empty()),
+            Ok(Command::Print(text)) => prop_assert!(!text.is_empty()),
             Err(error) => prop_assert!(!error.messages().is_empty()),
         }
     }

@@ -10,6 +10,7 @@ use super::option::Opt;
 use super::{BuildId, Codec, Compression, Name, Report};
 use crate::diagnostic::{Error, Result};
 use crate::script::pattern::Pattern;
+use crate::text::hex_bytes;
 use crate::{ensure, error};
 
 /// An option's value, or a part of it.
@@ -123,9 +124,7 @@ impl<'a> Value<'a> {
             b"uuid" => BuildId::Uuid,
             _ => {
                 let digits = self.hex_digits().unwrap_or_default().iter().filter(|byte| !b"-:".contains(byte));
-                let bytes: Option<Vec<u8>> =
-                    digits.copied().collect::<Vec<u8>>().rchunks(2).rev().map(hex_byte).collect();
-                BuildId::Bytes(bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| self.invalid())?)
+                BuildId::Bytes(hex_bytes(&digits.copied().collect::<Vec<_>>()).ok_or_else(|| self.invalid())?)
             }
         })
     }
@@ -150,13 +149,10 @@ impl<'a> Value<'a> {
         let mut pieces = self.bytes.split(|&byte| byte == b'%');
         let mut decoded = pieces.next().unwrap_or_default().to_vec();
         for piece in pieces {
-            decoded.push(piece.get(..2).and_then(hex_byte).ok_or_else(|| error!("invalid % escape; write % as %25"))?);
+            decoded
+                .extend(piece.get(..2).and_then(hex_bytes).ok_or_else(|| error!("invalid % escape; write % as %25"))?);
             decoded.extend_from_slice(&piece[2..]);
         }
         Ok(decoded)
     }
-}
-
-fn hex_byte(digits: &[u8]) -> Option<u8> {
-    digits.iter().try_fold(0, |byte, &digit| Some(byte << 4 | char::from(digit).to_digit(16)? as u8))
 }

@@ -39,7 +39,10 @@ pub fn open(config: &Config) -> Result<Inputs> {
     inputs.add_opened(config, config.inputs.iter().zip(opened))?;
     ensure!(!inputs.paths.is_empty(), "no input files");
     inputs.join_default_layout(config);
-    inputs.add(config, &inputs.files_named_by_descriptions())?;
+    let named = inputs.files_named_by_descriptions();
+    if !named.is_empty() {
+        inputs.add(config, &named)?;
+    }
     parallel::start(config.threads, inputs.size < SMALL_SIZE);
     Ok(inputs)
 }

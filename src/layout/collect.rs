@@ -9,9 +9,7 @@ use super::slots::{Slots, arrival};
 use super::{Content, Material, OutputSection, SECTIONS_IN_A_TASK};
 use crate::diagnostic::Result;
 use crate::script::ast::OutputCommand;
-
 use crate::sections::{SectionId, Traits};
-
 use crate::trace::Detail;
 use crate::{elf, parallel};
 

@@ -59,7 +59,6 @@ impl OutputSection {
         if let Content::Made { made, .. } = part.content {
             self.made |= 1 << made as u32;
         }
-
         self.parts.push(part);
         Ok(())
     }

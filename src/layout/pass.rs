@@ -6,7 +6,7 @@ use super::values::Values;
 use super::{Layout, Material, OutputSection, Pages, Part, Place, Statement, segments};
 use crate::elf::{self, SectionType};
 use crate::script::ast::{Expr, Location, OutputCommand, SectionKind};
-use crate::script::eval::{self};
+use crate::script::eval;
 use crate::script::outline::Step;
 use crate::sections::Traits;
 

@@ -46,7 +46,6 @@ pub fn default_base(program: &Program) -> Option<u64> {
     let config = program.config;
     let is_moved = config.section_starts.iter().any(|(name, _)| name == b".text");
     // A static program that relocates itself takes the header's address for the distance that it was moved.
-
     let is_moved = is_moved && !(program.mode.is_pic && looks_for_header(program));
     let usual = if program.mode.is_pic { 0 } else { program.files.arch.image_base };
     (!program.sections.placement.outline.replaces_default && !is_moved).then(|| config.image_base.unwrap_or(usual))

@@ -167,12 +167,12 @@ fn place_made(material: &Material, section: &MadeSection, scratch: &mut Scratch)
     };
     let flags = section.traits.to_elf();
     let name = other_names.iter().find(|name| placement.keeps_by_rule(name, flags, scratch)).unwrap_or(&section.name);
-    // Some scripts assert that this one is empty, so it only saves them from being discarded.
-    let last_name = (section.made == Made::DynamicRelocations && !section.is_empty()).then_some(&b".rela.got"[..]);
-    let placed = [*name].into_iter().chain(last_name).find_map(|name| {
-        placement
-            .place(None, name, flags, scratch)
-            .filter(|placed| Some(name) != last_name || matches!(placed.home, Home::Slot(_)))
+    let placed = placement.place(None, name, flags, scratch).or_else(|| {
+        // Some scripts assert that this one is empty, so it only saves the relocations from being discarded.
+        let is_saved = section.made == Made::DynamicRelocations
+            && !section.is_empty()
+            && placement.keeps_by_rule(b".rela.got", flags, scratch);
+        is_saved.then(|| placement.place(None, b".rela.got", flags, scratch))?
     });
     let slot = placed.map(|placed| placement.slot(placed.home));
     let is_used_by_code = match section.made {

@@ -11,7 +11,6 @@ use crate::trace::{self, Detail};
 
 /// With its inputs, a block fits in a core's own cache.
 const BLOCK_SIZE: u64 = 256 << 10;
-
 /// A longer gap is left as a hole.
 const LONGEST_GAP: u64 = 64 << 10;
 /// A larger section is written in slices, so that it does not keep one thread busy while the others wait.
@@ -60,8 +59,7 @@ pub fn cut(image: &Image) -> Vec<Block> {
         let headers = (task == 0 && layout.container != Container::Binary)
             .then(|| Item::outside_sections(0, layout.headers_size(), Source::FileHeaders));
         let is_last = task + 1 == tasks && layout.container == Container::Elf;
-        let mut items =
-            items(image, headers, sections, if is_last { last_items(layout).collect() } else { Vec::new() });
+        let mut items = items(image, headers, sections, if is_last { last_items(layout) } else { Vec::new() });
         if !items.is_sorted_by_key(|item| item.offset) {
             items.sort_by_key(|item| item.offset);
         }
@@ -95,15 +93,16 @@ pub fn items(image: &Image, first: Option<Item>, sections: Range<usize>, last: V
 }
 
 /// The appendix and the section headers.
-fn last_items(layout: &Layout) -> impl Iterator<Item = Item> {
+fn last_items(layout: &Layout) -> Vec<Item> {
     let (appendix, first) = (&layout.appendix, layout.section_headers_offset);
     let size = layout.file_size - first;
     let parts = (appendix.parts.iter())
         .map(|part| Item::outside_sections(appendix.offset + part.offset, part.size, Source::Part(part.content)));
-    parts.chain((0..size).step_by(BLOCK_SIZE as usize).map(move |start| {
-        let headers = Source::SectionHeaders(start as usize / size_of::<Shdr>());
-        Item::outside_sections(first + start, BLOCK_SIZE.min(size - start), headers)
-    }))
+    let headers = (0..size).step_by(BLOCK_SIZE as usize).map(|start| {
+        let source = Source::SectionHeaders(start as usize / size_of::<Shdr>());
+        Item::outside_sections(first + start, BLOCK_SIZE.min(size - start), source)
+    });
+    parts.chain(headers).collect()
 }
 
 impl Item {

@@ -80,7 +80,7 @@ impl Emitter<'_> {
             let (&number, target) = (numbers.get(reloc.symbol()).zip(targets.get(reloc.symbol())))
                 .ok_or_else(|| self.failed(reloc, Fault::InvalidSymbol))?;
             let (offset, sum) = (start.wrapping_add(reloc.offset()), target.address.wrapping_add(reloc.addend()));
-            // The cases yield numbers, not records: those would pass through the stack, at three times the cost.
+            // The cases yield numbers, not records: those would pass through the stack, which stalls the stores.
             let (kind, addend) = match self.tables.section_addresses.get((number as usize).wrapping_sub(1)) {
                 Some(_) if target.state == State::Piece => {
                     waiting.push((target.mergeable(), index));

@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     files: &'a Files,
     placement: &'a Placement,
     merge_keys: &'a Registry<MergeKey>,
-    known_names: Scratch,
+    scratch: Scratch,
     known_keys: Memo<MergeKey>,
     /// What the current object leaves until all its sections are known: header indices, and positions.
     late_relocations: Vec<usize>,
@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
         placement: &'a Placement,
         merge_keys: &'a Registry<MergeKey>,
     ) -> Self {
-        let (known_names, known_keys, late_relocations, reversed, unslotted) = Default::default();
+        let (scratch, known_keys, late_relocations, reversed, unslotted) = Default::default();
         // Under `-r` the last link merges in any case.
         let merges = if config.is_relocatable() {
             config.optimize >= Optimize::MergeTails
@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             files,
             placement,
             merge_keys,
-            known_names,
+            scratch,
             known_keys,
             late_relocations,
             reversed,
@@ -131,8 +131,7 @@ impl<'a> Reader<'a> {
                 if self.consume(object, header, name, out)? {
                     return Ok(Fate::IGNORED);
                 }
-                let Some(placed) =
-                    self.placement.place(Some(&object.file), name, header.flags(), &mut self.known_names)
+                let Some(placed) = self.placement.place(Some(&object.file), name, header.flags(), &mut self.scratch)
                 else {
                     return Ok(Fate::DISCARDED);
                 };
@@ -277,8 +276,7 @@ impl<'a> Reader<'a> {
             let (contents, slot) = (Contents::Zeros(sym.size()), Slot(0));
             let mut section =
                 Section { contents, relocs: &[], header: 0, slot, ordinal: 0, traits, align_log2, kind: Kind::Plain };
-            match self.placement.place(Some(&object.file), section.name(object), traits.to_elf(), &mut self.known_names)
-            {
+            match self.placement.place(Some(&object.file), section.name(object), traits.to_elf(), &mut self.scratch) {
                 Some(placed) if !self.config.keeps_commons() => section.slot = self.placement.slot(placed.home),
                 _ => section.kind = Kind::Unused,
             }

@@ -81,17 +81,11 @@ impl Record {
             return record.at(image, Some(copy));
         }
         let is_strong = flags.contains(Flags::STRONGLY_REFERENCED) || owner == Owner::Nobody;
+        let is_local =
+            flags.is_local() && matches!(owner, Owner::Undefined(..)) && !image.program.config.is_relocatable();
+        let bind = if is_strong { elf::STB_GLOBAL } else { elf::STB_WEAK };
         Self {
-            bind: match is_strong {
-                _ if flags.is_local()
-                    && matches!(owner, Owner::Undefined(..))
-                    && !image.program.config.is_relocatable() =>
-                {
-                    elf::STB_LOCAL
-                }
-                true => elf::STB_GLOBAL,
-                false => elf::STB_WEAK,
-            },
+            bind: if is_local { elf::STB_LOCAL } else { bind },
             kind: if record.kind == elf::STT_GNU_IFUNC { elf::STT_FUNC } else { record.kind },
             value: canonical.map_or(0, |place| place.address),
             size: 0,

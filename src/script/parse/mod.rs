@@ -62,7 +62,6 @@ struct Parser<'a, 'b> {
     commands: Vec<Command>,
     search_dirs: Vec<PathBuf>,
     classes: classes::Classes,
-
     /// How deep the expression being read is nested.
     depth: usize,
 }

@@ -9,6 +9,7 @@ use crate::script::ast::{
     SectionsCommand,
 };
 use crate::script::cursor::Alphabet;
+use crate::text::hex_bytes;
 
 const SECTION_KINDS: [&str; 7] = ["NOLOAD", "READONLY", "TYPE", "COPY", "INFO", "DSECT", "OVERLAY"];
 
@@ -173,10 +174,9 @@ impl Parser<'_, '_> {
     fn fill(&mut self) -> Result<Fill> {
         let word = self.cursor.peek(Alphabet::Symbol);
         let digits = word.strip_prefix(b"0x").or(word.strip_prefix(b"0X")).unwrap_or_default();
-        let nibbles: Option<Vec<u32>> = digits.iter().map(|&digit| char::from(digit).to_digit(16)).collect();
         // A bare hexadecimal number is as many bytes as it spells out. Any other expression is four.
-        let Some(nibbles) = nibbles.filter(|nibbles| !nibbles.is_empty()) else { return self.expr().map(Fill::Value) };
-        if nibbles.len() > 8 {
+        let Some(bytes) = hex_bytes(digits) else { return self.expr().map(Fill::Value) };
+        if bytes.len() > 4 {
             self.cursor.advance(word.len());
         } else {
             let value = self.expr()?;
@@ -184,8 +184,7 @@ impl Parser<'_, '_> {
                 return Ok(Fill::Value(value));
             }
         }
-        let byte = |pair: &[u32]| pair.iter().fold(0, |byte, &nibble| byte << 4 | nibble as u8);
-        Ok(Fill::Bytes(nibbles.rchunks(2).rev().map(byte).collect()))
+        Ok(Fill::Bytes(bytes))
     }
 
     fn overlay(&mut self) -> Result<Overlay> {

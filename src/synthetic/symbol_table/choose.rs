@@ -63,7 +63,7 @@ impl<'a> Chooser<'a> {
     pub fn other_pieces(&self, slots: &Slots) -> [Piece; 2] {
         let program = self.program;
         let imported = (0..program.files.libraries.len()).flat_map(|library| program.imported_from(library));
-        let imported = imported.filter(|&id| is_mentioned(program, id) || self.is_used(id) || slots.copies.has(id));
+        let imported = imported.filter(|&id| self.is_referred_to(id) || slots.copies.has(id));
         // The next link should also look for what `-u` asked for.
         let (roots, mut seen) = (program.files.roots.iter().copied(), HashSet::new());
         let wanted = roots.filter(|&id| {
@@ -119,7 +119,7 @@ impl<'a> Chooser<'a> {
                 (&object.elf.symbols[index as usize], &bindings[index as usize], program.files.names.get(id));
             // A definition that went with its section leaves other objects' references open.
             if sym.is_undefined() || binding.class == Class::Null && program.config.keeps_relocations() {
-                if is_mentioned(program, id) || self.is_used(id) {
+                if self.is_referred_to(id) {
                     self.add_global(pieces, id, name);
                 }
             } else if self.is_in_output(binding) || keeps_commons && sym.is_common() {
@@ -180,6 +180,10 @@ impl<'a> Chooser<'a> {
         if (self.is_retained(name) || self.is_used(id)) && !is_nothing {
             pieces[usize::from(!is_local)].push(name, Symbol::Global(id));
         }
+    }
+
+    fn is_referred_to(&self, id: SymbolId) -> bool {
+        is_mentioned(self.program, id) || self.is_used(id)
     }
 
     fn is_used(&self, id: SymbolId) -> bool {

@@ -51,7 +51,6 @@ enum Symbol {
     Global(SymbolId),
     /// A global symbol once more, under its versioned name.
     Alias(SymbolId),
-
     /// Names one of the object's kept groups.
     Signature(u32),
     /// The start of an island of thunks.
@@ -141,7 +140,6 @@ impl SymbolTable {
         let Some(symbols) = layout.made(Made::Symbols).filter(|_| count >= elf::SHN_LORESERVE.into()) else {
             return false;
         };
-
         let section = OutputSection::made(Made::WideSectionIndices, self.parts(Made::WideSectionIndices, 4));
         layout.sections.push(OutputSection { link: symbols.start.section, ..section });
         true
@@ -214,7 +212,6 @@ impl Piece {
             Symbol::Null => None,
             Symbol::Local(index) => Some(Record::of_local(image, self.object?, index as usize)),
             Symbol::Global(id) | Symbol::Alias(id) => Some(Record::of_global(image, id)),
-
             Symbol::Island(island) => {
                 Some(Record::of_place(image, elf::STT_NOTYPE, image.layout.islands[island as usize]))
             }
